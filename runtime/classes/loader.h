@@ -1,0 +1,49 @@
+// Class loaders, and finding and defining classes through them.
+//
+// A loader is alive while its java.lang.ClassLoader is. The collector keeps that object alive for any
+// reachable instance or mirror of the loader's classes, and for any activation of their methods.
+#pragma once
+
+#include "runtime/classes/class.h"
+
+struct Loader {
+    Arena *arena; // arena_permanent() for the boot, platform and application loaders
+    Root object;  // in `arena`; holds null for the boot loader
+    Loader *next;
+    Class *classes;                // those it defined, hidden and array classes too, newest first
+    struct Dictionary *dictionary; // name to class, for the classes it defined or initiated
+    struct LoaderModules *modules; // private to modules/
+    bool is_marked;                // private to the collector
+};
+
+// Without an image, creates the boot loader, loads every class that jdk/members.h tables name, resolves those
+// tables and makes the first mirrors. Runs no Java code.
+void loaders_bootstrap(Thread *thread);
+
+Loader *loader_boot(void); // the head of the list of all loaders
+// The Loader of a java.lang.ClassLoader, made on first use; the boot loader for null.
+Loader *loader_of(Ref class_loader);
+// NULL if it has none yet. Takes no lock, so the collector may call it.
+Loader *loader_of_if_any(Ref class_loader);
+// In a collection: unlinks a dead loader, calls hooks.loader_unloading, and releases all that it owns.
+void loader_unload(Loader *loader);
+
+// A class that the loader has already defined or initiated, or NULL. Takes no lock.
+Class *loader_find_loaded(const Loader *loader, const Symbol *name);
+// Loads a class or array class as resolution does. Throws NoClassDefFoundError if there is none.
+Class *loader_load(Thread *thread, Loader *loader, const Symbol *name);
+// The same, but lets the loader's ClassNotFoundException through. When the boot loader has no such class, it
+// returns NULL with nothing pending.
+Class *loader_try_load(Thread *thread, Loader *loader, const Symbol *name);
+
+typedef struct ClassDefinition {
+    const Symbol *name;   // NULL to accept the class file's own
+    const uint8_t *bytes; // outside the heap; copied
+    size_t length;
+    Handle protection_domain, class_data; // or NULL
+    Class *nest_host;                     // for a hidden nestmate
+    bool is_hidden;
+    bool is_privileged; // honour the JDK's annotations whatever the loader
+} ClassDefinition;
+
+Class *loader_define(Thread *thread, Loader *loader, const ClassDefinition *definition);

@@ -1,0 +1,4 @@
+// The table of hooks starts empty: the runtime alone is an interpreter.
+#include "runtime/hooks.h"
+
+Hooks hooks;
