@@ -1,0 +1,99 @@
+// What the compiler knows about particular methods and fields of the JDK.
+#pragma once
+
+#include "runtime/classes/class.h"
+
+// Where several methods share an intrinsic, their descriptors tell them apart.
+typedef enum Intrinsic {
+    INTRINSIC_NONE,
+
+    INTRINSIC_GET_CLASS,
+    INTRINSIC_HASH_CODE,
+    INTRINSIC_IDENTITY_HASH_CODE,
+    INTRINSIC_CLONE,
+    INTRINSIC_ARRAY_COPY,
+    INTRINSIC_ARRAY_LENGTH,
+    INTRINSIC_NEW_ARRAY,
+    INTRINSIC_IS_INSTANCE,
+    INTRINSIC_IS_ASSIGNABLE_FROM,
+    INTRINSIC_IS_HIDDEN,
+    INTRINSIC_GET_SUPERCLASS,
+    INTRINSIC_GET_CALLER_CLASS,
+    INTRINSIC_ALLOCATE_INSTANCE,
+    INTRINSIC_BOX,
+    INTRINSIC_CURRENT_THREAD,
+    INTRINSIC_CURRENT_CARRIER_THREAD,
+    INTRINSIC_SCOPED_VALUE_CACHE,
+    INTRINSIC_KEEP_ALIVE,
+    INTRINSIC_REFERS_TO,
+    INTRINSIC_IS_COMPILE_CONSTANT,
+    INTRINSIC_PROFILE_BOOLEAN,
+    INTRINSIC_CHECK_INDEX,
+    INTRINSIC_NANO_TIME,
+
+    INTRINSIC_UNSAFE_GET,
+    INTRINSIC_UNSAFE_GET_VOLATILE,
+    INTRINSIC_UNSAFE_PUT,
+    INTRINSIC_UNSAFE_PUT_RELEASE,
+    INTRINSIC_UNSAFE_PUT_VOLATILE,
+    INTRINSIC_UNSAFE_COMPARE_AND_SET,
+    INTRINSIC_UNSAFE_COMPARE_AND_EXCHANGE,
+    INTRINSIC_UNSAFE_GET_AND_SET,
+    INTRINSIC_UNSAFE_GET_AND_ADD,
+    INTRINSIC_UNSAFE_COPY_MEMORY,
+    INTRINSIC_LOAD_FENCE,
+    INTRINSIC_STORE_FENCE,
+    INTRINSIC_FULL_FENCE,
+
+    INTRINSIC_RAW_BITS,
+    INTRINSIC_BIT_COUNT,
+    INTRINSIC_LEADING_ZEROS,
+    INTRINSIC_TRAILING_ZEROS,
+    INTRINSIC_REVERSE_BYTES,
+    INTRINSIC_ROTATE_LEFT,
+    INTRINSIC_ROTATE_RIGHT,
+    INTRINSIC_UNSIGNED_DIVIDE,
+    INTRINSIC_UNSIGNED_REMAINDER,
+    INTRINSIC_MULTIPLY_HIGH,
+    INTRINSIC_UNSIGNED_MULTIPLY_HIGH,
+    INTRINSIC_MINIMUM,
+    INTRINSIC_MAXIMUM,
+    INTRINSIC_ABSOLUTE,
+    INTRINSIC_SQUARE_ROOT,
+    INTRINSIC_FLOOR,
+    INTRINSIC_CEILING,
+    INTRINSIC_ROUND_TO_EVEN,
+    INTRINSIC_FUSED_MULTIPLY_ADD,
+
+    INTRINSIC_GET_WIDE_CHAR,
+    INTRINSIC_PUT_WIDE_CHAR,
+    INTRINSIC_BYTES_EQUAL,
+    INTRINSIC_INDEX_OF_BYTE,
+    INTRINSIC_INDEX_OF_BYTES,
+    INTRINSIC_COUNT_POSITIVES,
+    INTRINSIC_INFLATE,
+    INTRINSIC_COMPRESS,
+    INTRINSIC_MISMATCH,
+    INTRINSIC_HASH_ARRAY,
+    INTRINSIC_SHA256_BLOCK,
+    INTRINSIC_MULTIPLY_MAGNITUDES,
+} Intrinsic;
+
+// Whether any method of a class of the boot loader may be an intrinsic. It needs only the class's name.
+bool intrinsics_may_apply(const Class *class);
+// The Intrinsic that a method of such a class is.
+uint16_t intrinsic_find(const Method *method);
+
+// Whether a final field keeps the value that its initialiser or constructor gave it, whatever reflection,
+// deserialisation and the VM do.
+bool field_is_truly_final(const Field *field);
+// Whether it is Reference.referent, which any collection may clear.
+bool field_is_referent(const Field *field);
+// Whether it is CallSite.target.
+bool field_is_call_site_target(const Field *field);
+// The offset of Reference.referent.
+uint32_t reference_referent_offset(void);
+// The field that holds the value of a box class such as Integer, or NULL for any other class.
+Field *box_value_field(const Class *class);
+// The `state` field of the class that declares INTRINSIC_SHA256_BLOCK.
+Field *digest_state_field(const Class *class);
