@@ -25,3 +25,7 @@ typedef struct Flag {
 // Applies what follows "-XX:". Returns false if there is no such flag; a bad value ends the process.
 bool flags_set(const char *setting);
 void flags_print(void);
+// Reads a whole number with an optional k, m, g or t. Returns false if `text` is anything else.
+bool flags_parse_number(const char *text, int64_t *value);
+
+extern bool PrintFlagsFinal;

@@ -1,0 +1,39 @@
+// Reading a whole file.
+#include "runtime/base/files.h"
+
+#include "runtime/base/errors.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { FIRST_CAPACITY = 4096 };
+
+char *file_read_all(const char *path, size_t *length) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return NULL;
+    char *content = NULL;
+    size_t used = 0, capacity = 0;
+    ssize_t count = 0;
+    do {
+        if (used == capacity) {
+            capacity = capacity ? capacity * 2 : FIRST_CAPACITY;
+            content = reallocate(content, capacity);
+        }
+        count = read(file, content + used, capacity - used);
+        used += count > 0 ? (size_t)count : 0;
+    } while (count > 0 || (count < 0 && errno == EINTR));
+
+    int error = errno;
+    close(file);
+    if (count < 0) {
+        free(content);
+        errno = error;
+        return NULL;
+    }
+    content[used] = '\0';
+    *length = used;
+    return content;
+}
