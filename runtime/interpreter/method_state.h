@@ -12,7 +12,7 @@ typedef struct MethodState {
     uint32_t loops, loop_limit;
     uint32_t first_use; // counts up across methods: the order in which they were first needed
     uint8_t *code;      // the interpreter's private copy of the bytecode, which it rewrites as it links
-    union Site *sites;
+    struct Site *sites;
     void *native;   // private to native/: one block, released with free()
     void *compiler; // private to the compiler
 } MethodState;

@@ -19,7 +19,11 @@ void throw_class_cast(Thread *thread, const Class *actual, const Class *target);
 void throw_array_store(Thread *thread, const Class *value_class);
 void throw_illegal_monitor_state(Thread *thread);
 void throw_not_implemented(Thread *thread, const Class *receiver, const Class *interface);
+// For a call that selected `method`, which is abstract or a stand-in.
+void throw_abstract_method(Thread *thread, const Method *method, const Class *receiver);
 
+// During boot: makes the errors that the next two copy.
+bool exceptions_prepare(Thread *thread);
 // These run no Java code. The first needs no free memory; the second is for thread_throw_stack_overflow.
 void throw_out_of_memory(Thread *thread, const char *message);
 void throw_stack_overflow(Thread *thread);

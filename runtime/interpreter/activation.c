@@ -1,0 +1,111 @@
+// The general way into a method, and the ways into the interpreter from compiled code.
+#include "runtime/interpreter/activation.h"
+
+#include "runtime/interpreter/interpreter.h"
+#include "runtime/jdk/invoke.h"
+#include "runtime/native/native.h"
+
+#include <string.h>
+
+void frame_lock(Thread *thread, Frame *frame) {
+    Ref object = method_is_static(frame->method) ? class_mirror(frame->method->holder) : (Ref)frame->locals[0];
+    frame->lock = slot_of_ref(object);
+    monitor_enter(thread, object);
+}
+
+bool frame_unlock(Thread *thread, Frame *frame) {
+    Ref object = (Ref)frame->lock;
+    frame->lock = 0;
+    if (monitor_exit(thread, object))
+        return true;
+    throw_illegal_monitor_state(thread);
+    return false;
+}
+
+static Value call_native(Thread *thread, Method *method, Slot *arguments) {
+    Frame *frame = (Frame *)thread->java_top;
+    *frame = (Frame){.caller = thread->frame, .kind = FRAME_NATIVE, .method = method, .locals = arguments};
+    thread->frame = frame;
+    thread->java_top = frame_operands(frame);
+    if (method->access_flags & ACC_SYNCHRONIZED)
+        frame_lock(thread, frame);
+    Value result = native_call(thread, method, arguments);
+    if (frame->lock)
+        frame_unlock(thread, frame);
+    thread->frame = frame->caller;
+    return result;
+}
+
+static bool is_compiled(const Method *method) {
+    return *method_entry(method) != method_interpreter_entry();
+}
+
+static Frame *push_interpreted(Thread *thread, Method *method, MethodState *state, Slot *arguments) {
+    if (arguments + method->max_locals + FRAME_SLOTS + method->max_stack > thread->java_limit) {
+        thread_throw_stack_overflow(thread);
+        thread->java_top = arguments;
+        return NULL;
+    }
+    for (Slot *local = thread->java_top; local < arguments + method->max_locals; local++)
+        *local = 0;
+    Frame *frame = frame_push(thread, method, state, arguments);
+    if (method->access_flags & ACC_SYNCHRONIZED)
+        frame_lock(thread, frame);
+    thread_poll(thread);
+    return frame;
+}
+
+Frame *activation_begin(Thread *thread, Method *method, Value *result) {
+    Slot *arguments = thread->java_top - method->argument_slots;
+    *result = (Value){0};
+    while (method->linker != LINKER_NONE && method->linker != LINKER_NATIVE) {
+        method = invoke_follow_linker(thread, method, arguments);
+        thread->java_top = arguments + (method ? method->argument_slots : 0);
+        if (!method)
+            return NULL;
+    }
+    if (method->code && !is_compiled(method)) {
+        MethodState *state = sites_prepare(method);
+        if (++state->calls >= state->call_limit && hooks.method_is_hot)
+            hooks.method_is_hot(thread, method);
+        if (!is_compiled(method))
+            return push_interpreted(thread, method, state, arguments);
+    }
+    if (method->code || is_compiled(method))
+        *result = hooks.call_compiled(thread, method);
+    else if (method->access_flags & ACC_NATIVE)
+        *result = call_native(thread, method, arguments);
+    else
+        throw_abstract_method(thread, method, object_class((Ref)arguments[0]));
+    thread->java_top = arguments;
+    return NULL;
+}
+
+Value interpreter_call(Thread *thread, Method *method) {
+    Value result = {0};
+    uintptr_t stack_pointer = (uintptr_t)__builtin_frame_address(0);
+    if (UNLIKELY(stack_pointer < __atomic_load_n(&thread->stack_limit, __ATOMIC_RELAXED)) &&
+        !thread_check_stack(thread, stack_pointer)) {
+        thread->java_top -= method->argument_slots;
+        return result;
+    }
+    const Frame *boundary = thread->frame;
+    return activation_begin(thread, method, &result) ? interpreter_run(thread, boundary) : result;
+}
+
+Value interpreter_resume(Thread *thread, const ResumedFrame *frames, size_t count, ResumeMode mode) {
+    const Frame *boundary = thread->frame;
+    for (const ResumedFrame *resumed = frames; resumed < frames + count; resumed++) {
+        Method *method = resumed->method;
+        Slot *locals = memcpy(thread->java_top, resumed->locals, method->max_locals * sizeof(Slot));
+        Frame *frame = frame_push(thread, method, sites_prepare(method), locals);
+        frame->pc += resumed->bci;
+        frame->lock = resumed->lock ? slot_of_ref(resumed->lock) : 0;
+        memcpy(thread->java_top, resumed->stack, resumed->stack_size * sizeof(Slot));
+        thread->java_top += resumed->stack_size;
+    }
+    Frame *innermost = thread->frame;
+    if (mode == RESUME_AFTER && !thread->exception)
+        innermost->pc += bytecode_length(innermost->method->code, frame_bci(innermost));
+    return interpreter_run(thread, boundary);
+}
