@@ -10,6 +10,14 @@
 
 #include "runtime/classes/resolve.h"
 
+// A linked invokedynamic instruction, or polymorphic method constant.
+typedef struct DynamicSite {
+    struct DynamicSite *next; // in Method.dynamic_sites
+    Method *adapter;
+    Root appendix; // or NULL
+    uint32_t bci;
+} DynamicSite;
+
 // The root that holds a String, Class, MethodType, MethodHandle or Dynamic constant. A primitive Dynamic
 // constant is boxed.
 Root invoke_resolve_constant(Thread *thread, Class *from, unsigned index);
