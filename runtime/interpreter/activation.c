@@ -8,7 +8,8 @@
 #include <string.h>
 
 void frame_lock(Thread *thread, Frame *frame) {
-    Ref object = method_is_static(frame->method) ? class_mirror(frame->method->holder) : (Ref)frame->locals[0];
+    Ref object =
+        method_is_static(frame->method) ? class_mirror(frame->method->holder) : (Ref)frame->locals[0];
     frame->lock = slot_of_ref(object);
     monitor_enter(thread, object);
 }

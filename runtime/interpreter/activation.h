@@ -34,9 +34,9 @@ void frame_lock(Thread *thread, Frame *frame);
 // Releases frame->lock, or throws IllegalMonitorStateException and returns false.
 bool frame_unlock(Thread *thread, Frame *frame);
 
-// Starts a call of any kind of method, on the arguments that end at thread->java_top. Returns the new frame if
-// it is for the interpreter to run. Otherwise the call is over, its arguments are popped, and it has left a
-// result or an exception.
+// Starts a call of any kind of method, on the arguments that end at thread->java_top. Returns the new frame
+// if it is for the interpreter to run. Otherwise the call is over, its arguments are popped, and it has left
+// a result or an exception.
 Frame *activation_begin(Thread *thread, Method *method, Value *result);
 
 // Runs the innermost frame from its pc and thread->java_top, or throws the pending exception there, until the

@@ -1,4 +1,5 @@
 // Calling Java methods from C.
+#include "runtime/classes/class.h"
 #include "runtime/heap/heap.h"
 #include "runtime/interpreter/interpreter.h"
 #include "runtime/jdk/exceptions.h"

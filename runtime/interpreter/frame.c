@@ -7,7 +7,8 @@ void stack_walk(Thread *thread, ActivationVisitor visit, void *context) {
         if (frame->kind == FRAME_MAPPED)
             go_on = hooks.walk_mapped(thread, frame, visit, context);
         else if (frame->kind != FRAME_REPLACED)
-            go_on = visit(&(Activation){frame->method, frame->kind == FRAME_NATIVE ? 0 : frame_bci(frame)}, context);
+            go_on = visit(&(Activation){frame->method, frame->kind == FRAME_NATIVE ? 0 : frame_bci(frame)},
+                          context);
         if (!go_on)
             return;
     }

@@ -1,9 +1,9 @@
 // The interpreter: one loop that runs a whole chain of portable frames without recursion.
 //
 // The loop keeps the innermost frame's pc and stack top in registers. SAVE writes them back, and must come
-// before anything that can collect, throw or walk the stack. Each instruction ends by jumping to the next one's
-// label, so the processor predicts each such jump on its own. Instructions that name a constant are linked on
-// their first run; see sites.h.
+// before anything that can collect, throw or walk the stack. Each instruction ends by jumping to the next
+// one's label, so the processor predicts each such jump on its own. Instructions that name a constant are
+// linked on their first run; see sites.h.
 #include "runtime/classes/resolve.h"
 #include "runtime/heap/heap.h"
 #include "runtime/interpreter/activation.h"
@@ -65,7 +65,8 @@ static int32_t switch_offset(const Frame *frame, const uint8_t *pc, int32_t key)
     const uint8_t *operands = bytecode_switch_operands(code, (uint32_t)(pc - code));
     if (*pc == BYTECODE_TABLESWITCH) {
         int32_t low = (int32_t)read_u32(operands + 4), high = (int32_t)read_u32(operands + 8);
-        return (int32_t)read_u32(key < low || key > high ? operands : operands + 12 + 4 * ((ptrdiff_t)key - low));
+        return (int32_t)read_u32(key < low || key > high ? operands
+                                                         : operands + 12 + 4 * ((ptrdiff_t)key - low));
     }
     for (size_t low = 0, high = read_u32(operands + 4); low < high;) {
         size_t middle = (low + high) / 2;

@@ -96,7 +96,8 @@ static Linked link_call(Thread *thread, Method *method, uint32_t bci, unsigned i
     site->argument_slots = link.method->argument_slots - (link.appendix != NULL);
     if (link.appendix) {
         site->root = link.appendix;
-        return (Linked){opcode == BYTECODE_INVOKEDYNAMIC ? BYTECODE_CALL_APPENDIX : BYTECODE_CALL_HANDLE, NULL};
+        return (Linked){opcode == BYTECODE_INVOKEDYNAMIC ? BYTECODE_CALL_APPENDIX : BYTECODE_CALL_HANDLE,
+                        NULL};
     }
     site->named_class = link.named_class;
     site->index = link.dispatch == DISPATCH_DIRECT ? NO_DISPATCH_INDEX : link.index;
@@ -155,7 +156,8 @@ Slot *site_push_constant(Thread *thread, Method *method, uint32_t bci) {
     Class *class = method->holder;
     ConstantTag tag = constant_tag(class, index);
     if (tag <= CONSTANT_DOUBLE)
-        return slots_put(thread->java_top, tag >= CONSTANT_LONG ? TYPE_LONG : TYPE_INT, constant_number(class, index));
+        return slots_put(thread->java_top, tag >= CONSTANT_LONG ? TYPE_LONG : TYPE_INT,
+                         constant_number(class, index));
 
     Root root = invoke_resolve_constant(thread, class, index);
     if (!root)

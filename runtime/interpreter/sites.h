@@ -1,12 +1,13 @@
 // The interpreter's private copy of a method, and the linking of its instructions.
 //
-// The copy has the bytecode's own layout, so an offset in it is a bci. An instruction that names a member or a
-// class gets a Site, whose number replaces the constant's index. Linking fills the Site and then replaces the
-// opcode with a quick one that trusts it. Threads may link one instruction at once: they write the same values,
-// and the opcode last.
+// The copy has the bytecode's own layout, so an offset in it is a bci. An instruction that names a member or
+// a class gets a Site, whose number replaces the constant's index. Linking fills the Site and then replaces
+// the opcode with a quick one that trusts it. Threads may link one instruction at once: they write the same
+// values, and the opcode last.
 #pragma once
 
 #include "runtime/classes/bytecode.h"
+#include "runtime/interpreter/frame.h"
 #include "runtime/interpreter/method_state.h"
 
 typedef struct Site {
@@ -68,9 +69,10 @@ static inline Site *site_at(Site *sites, const uint8_t *pc) {
 }
 
 // Links the instruction at `bci` and initialises what it needs. Returns the quick opcode to run now, or
-// BYTECODE_NOP with an exception pending. While a class is still being initialised the instruction stays as it
-// is, so that other threads come here and wait.
+// BYTECODE_NOP with an exception pending. While a class is still being initialised the instruction stays as
+// it is, so that other threads come here and wait.
 uint8_t site_link(Thread *thread, Method *method, uint32_t bci);
 
-// Pushes the constant of the ldc, ldc_w or ldc2_w at `bci` at thread->java_top, and returns the new top; or NULL.
+// Pushes the constant of the ldc, ldc_w or ldc2_w at `bci` at thread->java_top, and returns the new top; or
+// NULL.
 Slot *site_push_constant(Thread *thread, Method *method, uint32_t bci);

@@ -1,8 +1,8 @@
 // Stack traces.
 //
-// Most exceptions are never printed, so Throwable.backtrace is only an int[]: a word of flags, then a method id
-// and a bci for each frame. If some frame's class could be unloaded, it is an Object[] of that array and the
-// mirrors that keep the ids valid.
+// Most exceptions are never printed, so Throwable.backtrace is only an int[]: a word of flags, then a method
+// id and a bci for each frame. If some frame's class could be unloaded, it is an Object[] of that array and
+// the mirrors that keep the ids valid.
 #include "runtime/jdk/backtrace.h"
 
 #include "runtime/base/flags.h"
@@ -80,7 +80,8 @@ Activations backtrace_capture(Thread *thread, Thread *target, size_t limit) {
 
 static Ref make_backtrace(Thread *thread, const Capture *capture, const Ref *mirrors) {
     int32_t mirror_count = (int32_t)(thread->handle_top - mirrors);
-    Ref words = heap_new_array(thread, class_primitive_array(TYPE_INT), (int32_t)(1 + 2 * capture->frames.count));
+    Ref words =
+        heap_new_array(thread, class_primitive_array(TYPE_INT), (int32_t)(1 + 2 * capture->frames.count));
     if (!words)
         return 0;
     uint32_t *word = ARRAY_DATA(uint32_t, words);
@@ -103,7 +104,8 @@ static Ref make_backtrace(Thread *thread, const Capture *capture, const Ref *mir
 void backtrace_fill(Thread *thread, Handle throwable) {
     HANDLE_SCOPE(thread);
     const Ref *mirrors = thread->handle_top;
-    Capture capture = {.thread = thread, .limit = MaxJavaStackTraceDepth, .throwable = object_class(*throwable)};
+    Capture capture = {
+        .thread = thread, .limit = MaxJavaStackTraceDepth, .throwable = object_class(*throwable)};
     stack_walk(thread, capture_frame, &capture);
     Ref backtrace = make_backtrace(thread, &capture, mirrors);
     thread->exception = 0;
@@ -158,7 +160,8 @@ bool backtrace_fill_element(Thread *thread, Handle element, Activation activatio
 
 Ref backtrace_to_elements(Thread *thread, const Activations *activations) {
     HANDLE_SCOPE(thread);
-    Class *array_class = class_initialize(thread, element_class) ? class_array_of(thread, element_class) : NULL;
+    Class *array_class =
+        class_initialize(thread, element_class) ? class_array_of(thread, element_class) : NULL;
     if (!array_class)
         return 0;
     Handle array = handle_new(thread, heap_new_array(thread, array_class, (int32_t)activations->count));
@@ -182,7 +185,8 @@ JNIEXPORT void JVM_FillInStackTrace(JNIEnv *env, jobject throwable) {
     backtrace_fill(thread, (Handle)throwable);
 }
 
-JNIEXPORT void JVM_InitStackTraceElementArray(JNIEnv *env, jobjectArray elements, jobject backtrace, jint depth) {
+JNIEXPORT void JVM_InitStackTraceElementArray(JNIEnv *env, jobjectArray elements, jobject backtrace,
+                                              jint depth) {
     NATIVE_ENTRY(env);
     Handle element = handle_new(thread, 0);
     for (int32_t i = 0; i < depth; i++) {
@@ -197,7 +201,8 @@ static Ref trace_of(Thread *thread, const Ref *java_thread) {
     HANDLE_SCOPE(thread);
     safepoint_begin(thread);
     Thread *target = *java_thread ? java_thread_of(*java_thread) : NULL;
-    Activations frames = target ? backtrace_capture(thread, target, MaxJavaStackTraceDepth) : (Activations){0};
+    Activations frames =
+        target ? backtrace_capture(thread, target, MaxJavaStackTraceDepth) : (Activations){0};
     safepoint_end(thread);
     Ref elements = target ? backtrace_to_elements(thread, &frames) : 0;
     free(frames.items);

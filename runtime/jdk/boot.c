@@ -24,8 +24,10 @@ static void check_step(const Thread *thread) {
         return;
     for (Ref exception = thread->exception, previous = 0; exception && exception != previous;) {
         AUTO_FREE char *name = class_external_name(object_class(exception));
-        AUTO_FREE char *text = exception_message(exception) ? string_to_text(exception_message(exception)) : NULL;
-        fprintf(stderr, "%s%s%s%s\n", previous ? "Caused by: " : "", name, text ? ": " : "", text ? text : "");
+        AUTO_FREE char *text =
+            exception_message(exception) ? string_to_text(exception_message(exception)) : NULL;
+        fprintf(stderr, "%s%s%s%s\n", previous ? "Caused by: " : "", name, text ? ": " : "",
+                text ? text : "");
         previous = exception;
         exception = object_get_ref(exception, cause_field);
     }

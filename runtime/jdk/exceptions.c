@@ -20,8 +20,8 @@ static JDK_FIELD(cause_field, "java/lang/Throwable", "cause", "Ljava/lang/Throwa
 static JDK_FIELD(stack_trace_field, "java/lang/Throwable", "stackTrace", "[Ljava/lang/StackTraceElement;");
 static JDK_FIELD(suppressed_field, "java/lang/Throwable", "suppressedExceptions", "Ljava/util/List;");
 
-// Errors that must be made when no constructor can run are copies of the first two. The third is thrown itself
-// when even a copy does not fit, and is immutable so that it can be shared.
+// Errors that must be made when no constructor can run are copies of the first two. The third is thrown
+// itself when even a copy does not fit, and is immutable so that it can be shared.
 static SAVED Root stack_overflow_model, out_of_memory_model, last_out_of_memory;
 
 // Constructs an exception from at most one argument. Returns null with another one pending if that fails.
@@ -35,7 +35,8 @@ static Ref construct(Thread *thread, const char *class_name, const char *descrip
     return call_java_constructor(thread, constructor, handle_ref(argument));
 }
 
-static void throw_formatted(Thread *thread, const char *class_name, Ref cause, const char *format, va_list list) {
+static void throw_formatted(Thread *thread, const char *class_name, Ref cause, const char *format,
+                            va_list list) {
     HANDLE_SCOPE(thread);
     Handle held_cause = handle_new(thread, cause), message = NULL;
     AUTO_FREE char *text = NULL;
@@ -46,8 +47,9 @@ static void throw_formatted(Thread *thread, const char *class_name, Ref cause, c
     thread->exception = 0;
     if (text)
         message = handle_new(thread, string_from_text(thread, text));
-    Ref exception =
-        thread->exception ? 0 : construct(thread, class_name, message ? "(Ljava/lang/String;)V" : "()V", message);
+    Ref exception = thread->exception
+                        ? 0
+                        : construct(thread, class_name, message ? "(Ljava/lang/String;)V" : "()V", message);
     if (!exception)
         return;
     if (*held_cause)
@@ -87,8 +89,8 @@ void throw_division_by_zero(Thread *thread) {
 }
 
 void throw_index_out_of_bounds(Thread *thread, int32_t index, int32_t length) {
-    throw_new(thread, "java/lang/ArrayIndexOutOfBoundsException", "Index %d out of bounds for length %d", index,
-              length);
+    throw_new(thread, "java/lang/ArrayIndexOutOfBoundsException", "Index %d out of bounds for length %d",
+              index, length);
 }
 
 void throw_class_cast(Thread *thread, const Class *actual, const Class *target) {
@@ -119,14 +121,15 @@ void throw_abstract_method(Thread *thread, const Method *method, const Class *re
     AUTO_FREE char *method_name = method_external_name(method);
     AUTO_FREE char *receiver_name = class_external_name(receiver);
     if (method->flags & METHOD_CONFLICT)
-        throw_new(thread, "java/lang/IncompatibleClassChangeError", "Conflicting default methods for '%s' in %s",
-                  method_name, receiver_name);
+        throw_new(thread, "java/lang/IncompatibleClassChangeError",
+                  "Conflicting default methods for '%s' in %s", method_name, receiver_name);
     else if (method->flags & METHOD_INACCESSIBLE)
         throw_new(thread, "java/lang/IllegalAccessError", "'%s'", method_name);
     else
-        throw_new(thread, "java/lang/AbstractMethodError",
-                  "Receiver class %s does not define or inherit an implementation of the resolved method '%s'.",
-                  receiver_name, method_name);
+        throw_new(
+            thread, "java/lang/AbstractMethodError",
+            "Receiver class %s does not define or inherit an implementation of the resolved method '%s'.",
+            receiver_name, method_name);
 }
 
 static Root make_model(Thread *thread, const char *class_name, const char *message) {

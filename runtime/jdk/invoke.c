@@ -21,10 +21,13 @@
 #define MEMBER "(" CLASS "I" CLASS "Ljava/lang/String;" OBJECT
 #define BOOTSTRAP "(" OBJECT OBJECT OBJECT OBJECT OBJECT
 
-static JDK_METHOD(find_method_type, NATIVES, "findMethodHandleType", "(" CLASS "[" CLASS ")Ljava/lang/invoke/MethodType;");
-static JDK_METHOD(link_handle_constant, NATIVES, "linkMethodHandleConstant", MEMBER ")Ljava/lang/invoke/MethodHandle;");
+static JDK_METHOD(find_method_type, NATIVES, "findMethodHandleType",
+                  "(" CLASS "[" CLASS ")Ljava/lang/invoke/MethodType;");
+static JDK_METHOD(link_handle_constant, NATIVES, "linkMethodHandleConstant",
+                  MEMBER ")Ljava/lang/invoke/MethodHandle;");
 static JDK_METHOD(link_method, NATIVES, "linkMethod", MEMBER "[" OBJECT ")Ljava/lang/invoke/MemberName;");
-static JDK_METHOD(link_call_site, NATIVES, "linkCallSite", BOOTSTRAP "[" OBJECT ")Ljava/lang/invoke/MemberName;");
+static JDK_METHOD(link_call_site, NATIVES, "linkCallSite",
+                  BOOTSTRAP "[" OBJECT ")Ljava/lang/invoke/MemberName;");
 static JDK_METHOD(link_dynamic_constant, NATIVES, "linkDynamicConstant", BOOTSTRAP ")" OBJECT);
 
 static pthread_mutex_t sites_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -60,7 +63,8 @@ static Handle type_object(Thread *thread, const Class *from, const Symbol *descr
         array_set_ref(*parameters, i, class_mirror(class));
     }
     const Class *result = descriptor_load_class(thread, from->loader, text + 1);
-    return result ? hold(thread, call_java(thread, find_method_type, class_mirror(result), *parameters).ref) : NULL;
+    return result ? hold(thread, call_java(thread, find_method_type, class_mirror(result), *parameters).ref)
+                  : NULL;
 }
 
 typedef struct NameAndType {
@@ -80,12 +84,14 @@ static Handle method_handle(Thread *thread, Class *from, unsigned index) {
     NameAndType objects;
     if (!owner || !name_and_type(thread, from, member, &objects))
         return NULL;
-    return hold(thread, call_java(thread, link_handle_constant, class_mirror(from), data[0], class_mirror(owner),
-                                  *objects.name, *objects.type).ref);
+    return hold(thread, call_java(thread, link_handle_constant, class_mirror(from), data[0],
+                                  class_mirror(owner), *objects.name, *objects.type)
+                            .ref);
 }
 
 static Handle bootstrap_argument(Thread *thread, Class *from, unsigned index) {
-    static const BasicType number_types[] = {[CONSTANT_INTEGER] = TYPE_INT, TYPE_FLOAT, TYPE_LONG, TYPE_DOUBLE};
+    static const BasicType number_types[] = {
+        [CONSTANT_INTEGER] = TYPE_INT, TYPE_FLOAT, TYPE_LONG, TYPE_DOUBLE};
     ConstantTag tag = constant_tag(from, index);
     if (tag > CONSTANT_DOUBLE)
         return invoke_resolve_constant(thread, from, index);
@@ -116,8 +122,10 @@ static Handle run_bootstrap(Thread *thread, Class *from, unsigned index, const R
     Handle arguments = bootstrap_arguments(thread, from, bootstrap);
     if (!arguments)
         return NULL;
-    return hold(thread, call_java(thread, appendix_box ? link_call_site : link_dynamic_constant, class_mirror(from),
-                                  *handle, *objects.name, *objects.type, *arguments, handle_ref(appendix_box)).ref);
+    return hold(thread,
+                call_java(thread, appendix_box ? link_call_site : link_dynamic_constant, class_mirror(from),
+                          *handle, *objects.name, *objects.type, *arguments, handle_ref(appendix_box))
+                    .ref);
 }
 
 static Handle make_constant(Thread *thread, Class *from, unsigned index) {
@@ -133,7 +141,9 @@ static Handle make_constant(Thread *thread, Class *from, unsigned index) {
 static void *publish(Class *from, unsigned index, void *result) {
     void *winner = NULL;
     return __atomic_compare_exchange_n(&from->resolved[index], &winner, result, false, __ATOMIC_ACQ_REL,
-                                       __ATOMIC_ACQUIRE) ? result : winner;
+                                       __ATOMIC_ACQUIRE)
+               ? result
+               : winner;
 }
 
 Root invoke_resolve_constant(Thread *thread, Class *from, unsigned index) {
@@ -175,7 +185,8 @@ static bool site_to_link(const DynamicSite *site, CallLink *link) {
 }
 
 // A site for the adapter that the library has returned, initialised so that calls need no check.
-static DynamicSite *site_from_adapter(Thread *thread, const Class *from, const Ref *member, const Ref *appendix_box) {
+static DynamicSite *site_from_adapter(Thread *thread, const Class *from, const Ref *member,
+                                      const Ref *appendix_box) {
     if (!member || !class_initialize(thread, member_name_method(*member)->holder))
         return NULL;
     return site_create(from, member_name_method(*member), ARRAY_DATA(Ref, *appendix_box)[0]);
@@ -197,7 +208,8 @@ bool invoke_resolve_dynamic(Thread *thread, Method *from, uint32_t bci, CallLink
 
     HANDLE_SCOPE(thread);
     Handle appendix_box = new_array(thread, jdk_object_class, 1);
-    Handle member = appendix_box ? run_bootstrap(thread, class, read_u16(from->code + bci + 1), appendix_box) : NULL;
+    Handle member =
+        appendix_box ? run_bootstrap(thread, class, read_u16(from->code + bci + 1), appendix_box) : NULL;
     site = site_from_adapter(thread, class, member, appendix_box);
     if (!site) {
         resolve_remember_failure(thread, class, key);
@@ -220,11 +232,13 @@ static DynamicSite *link_adapter(Thread *thread, Class *from, MemberConstant con
     if (!appendix_box || !name_and_type(thread, from, constant, &objects))
         return NULL;
     Ref member = call_java(thread, link_method, class_mirror(from), REF_INVOKE_VIRTUAL, class_mirror(owner),
-                           *objects.name, *objects.type, *appendix_box).ref;
+                           *objects.name, *objects.type, *appendix_box)
+                     .ref;
     return site_from_adapter(thread, from, hold(thread, member), appendix_box);
 }
 
-bool invoke_resolve_polymorphic(Thread *thread, Class *from, unsigned index, Method *declared, CallLink *link) {
+bool invoke_resolve_polymorphic(Thread *thread, Class *from, unsigned index, Method *declared,
+                                CallLink *link) {
     DynamicSite *site = __atomic_load_n(&from->resolved[index], __ATOMIC_ACQUIRE);
     if (site)
         return site_to_link(site, link);

@@ -52,7 +52,8 @@ static Ref program_arguments(Thread *thread) {
 
 Class *boot_load_main_class(Thread *thread) {
     Ref target = platform_string(thread, vm_options.launch_target);
-    Ref mirror = target ? call_java(thread, check_and_load_main, true, vm_options.launch_mode, target).ref : 0;
+    Ref mirror =
+        target ? call_java(thread, check_and_load_main, true, vm_options.launch_mode, target).ref : 0;
     if (!mirror) {
         java_thread_finish(thread);
         vm_exit(thread, 1);
@@ -77,8 +78,8 @@ static void call_main(Thread *thread, Class *main_class, Method *main_method) {
         call_java(thread, main_method, *arguments);
         return;
     }
-    Ref instance =
-        call_java_constructor(thread, class_declared_method(main_class, symbol_of("<init>"), symbol_of("()V")));
+    Ref instance = call_java_constructor(
+        thread, class_declared_method(main_class, symbol_of("<init>"), symbol_of("()V")));
     if (instance)
         call_java_virtual(thread, main_method, instance, *arguments);
 }

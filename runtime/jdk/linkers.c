@@ -1,5 +1,5 @@
-// The linkers: invokeBasic and linkTo*. One made-up method serves every call with the same basic signature, in
-// which each reference is an Object and each narrow type an int.
+// The linkers: invokeBasic and linkTo*. One made-up method serves every call with the same basic signature,
+// in which each reference is an Object and each narrow type an int.
 #include "runtime/classes/descriptor.h"
 #include "runtime/jdk/exceptions.h"
 #include "runtime/jdk/invoke.h"
@@ -25,8 +25,8 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static Linker linker_named(const char *name) {
     static const char names[][16] = {
-        [LINKER_INVOKE_BASIC] = "invokeBasic", [LINKER_STATIC] = "linkToStatic",
-        [LINKER_SPECIAL] = "linkToSpecial",    [LINKER_VIRTUAL] = "linkToVirtual",
+        [LINKER_INVOKE_BASIC] = "invokeBasic",  [LINKER_STATIC] = "linkToStatic",
+        [LINKER_SPECIAL] = "linkToSpecial",     [LINKER_VIRTUAL] = "linkToVirtual",
         [LINKER_INTERFACE] = "linkToInterface", [LINKER_NATIVE] = "linkToNative"};
     for (size_t linker = LINKER_INVOKE_BASIC; linker < COUNT_OF(names); linker++)
         if (strcmp(name, names[linker]) == 0)

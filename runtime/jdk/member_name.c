@@ -1,8 +1,8 @@
 // The natives of MethodHandleNatives, which fill in MemberName objects.
 //
-// A resolved MemberName's hidden index is a field's offset, or a method's dispatch index, which is negative if
-// the method needs no dispatch. A method also gets a ResolvedMethodName, which holds its id and keeps its class
-// loaded.
+// A resolved MemberName's hidden index is a field's offset, or a method's dispatch index, which is negative
+// if the method needs no dispatch. A method also gets a ResolvedMethodName, which holds its id and keeps its
+// class loaded.
 #include "runtime/jdk/member_name.h"
 
 #include "runtime/classes/bytecode.h"
@@ -76,7 +76,8 @@ Ref resolved_method_create(Thread *thread, Method *method) {
 }
 
 int32_t member_name_method_flags(const Method *method) {
-    return method->access_flags | (method->flags & METHOD_CONSTRUCTOR ? MEMBER_IS_CONSTRUCTOR : MEMBER_IS_METHOD) |
+    return method->access_flags |
+           (method->flags & METHOD_CONSTRUCTOR ? MEMBER_IS_CONSTRUCTOR : MEMBER_IS_METHOD) |
            (method->flags & METHOD_CALLER_SENSITIVE ? MEMBER_CALLER_SENSITIVE : 0) |
            (method->flags & METHOD_HIDDEN ? MEMBER_HIDDEN : 0);
 }
@@ -108,8 +109,8 @@ static bool set_method(Thread *thread, const Ref *member, const CallLink *link) 
 
 static void set_field(Ref member, const Field *field, bool is_setter) {
     ReferenceKind kind = field->access_flags & ACC_STATIC ? REF_GET_STATIC : REF_GET_FIELD;
-    int32_t flags =
-        field->access_flags | MEMBER_IS_FIELD | (field->flags & FIELD_TRUSTED_FINAL ? MEMBER_TRUSTED_FINAL : 0);
+    int32_t flags = field->access_flags | MEMBER_IS_FIELD |
+                    (field->flags & FIELD_TRUSTED_FINAL ? MEMBER_TRUSTED_FINAL : 0);
     set_member(member, field->holder, flags, kind + (is_setter ? REF_PUT_FIELD - REF_GET_FIELD : 0),
                (int32_t)field->offset);
 }
@@ -212,7 +213,8 @@ BUILTIN(resolve, NATIVES, "resolve", NULL) {
     if (!is_speculative && !thread->exception) {
         AUTO_FREE char *name = string_to_text(object_get_ref(*member, name_field));
         bool is_field = member_flags(*member) & MEMBER_IS_FIELD;
-        throw_new(thread, is_field ? "java/lang/NoSuchFieldError" : "java/lang/NoSuchMethodError", "%s", name);
+        throw_new(thread, is_field ? "java/lang/NoSuchFieldError" : "java/lang/NoSuchMethodError", "%s",
+                  name);
     }
     return VOID_VALUE;
 }
@@ -257,7 +259,8 @@ BUILTIN(get_member_information, NATIVES, "getMemberVMInfo", NULL) {
         Ref member = (Ref)arguments[0];
         array_set_ref(pair, 0, *box);
         array_set_ref(pair, 1,
-                      member_flags(member) & MEMBER_IS_FIELD ? object_get_ref(member, member_name_class_field) : member);
+                      member_flags(member) & MEMBER_IS_FIELD ? object_get_ref(member, member_name_class_field)
+                                                             : member);
     }
     return (Value){.ref = pair};
 }

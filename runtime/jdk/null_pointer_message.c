@@ -1,8 +1,8 @@
 // The message of a NullPointerException that an instruction threw: what it could not do, and which expression
 // was null. It is worked out from the bytecode when someone asks for it.
 //
-// A forward analysis finds, for each operand slot before each instruction, the instruction that pushed it. The
-// expression is then printed by following those sources backwards.
+// A forward analysis finds, for each operand slot before each instruction, the instruction that pushed it.
+// The expression is then printed by following those sources backwards.
 #include "runtime/classes/bytecode.h"
 #include "runtime/classes/constants.h"
 #include "runtime/classes/descriptor.h"
@@ -61,17 +61,20 @@ static unsigned pops_of(const Method *method, uint32_t bci) {
     case BYTECODE_GETSTATIC: return 0;
     case BYTECODE_GETFIELD: return 1;
     case BYTECODE_PUTSTATIC:
-    case BYTECODE_PUTFIELD: return type_slots(member_at(method, bci).descriptor->text) + (*pc == BYTECODE_PUTFIELD);
+    case BYTECODE_PUTFIELD:
+        return type_slots(member_at(method, bci).descriptor->text) + (*pc == BYTECODE_PUTFIELD);
     case BYTECODE_INVOKESTATIC:
     case BYTECODE_INVOKEDYNAMIC: return descriptor_parameter_slots(member_at(method, bci).descriptor->text);
     case BYTECODE_INVOKEVIRTUAL:
     case BYTECODE_INVOKESPECIAL:
-    case BYTECODE_INVOKEINTERFACE: return descriptor_parameter_slots(member_at(method, bci).descriptor->text) + 1;
+    case BYTECODE_INVOKEINTERFACE:
+        return descriptor_parameter_slots(member_at(method, bci).descriptor->text) + 1;
     default: return (unsigned)info_of(pc)->pops;
     }
 }
 
-// The local that a load (from `first` = iload, `first_short` = iload_0) or a store uses; -1 for anything else.
+// The local that a load (from `first` = iload, `first_short` = iload_0) or a store uses; -1 for anything
+// else.
 static int local_of(const uint8_t *pc, uint8_t first, uint8_t first_short) {
     enum { TYPES = 5, SHORT_FORMS = 4 };
     uint8_t opcode = *pc == BYTECODE_WIDE ? pc[1] : *pc;
@@ -148,7 +151,8 @@ static void flow_to_successors(Analysis *analysis, uint32_t bci, Operands *opera
 // Returns false if the method is too large to be worth it.
 static bool analyze(Analysis *analysis) {
     const Method *method = analysis->method;
-    AUTO_FREE Operands *operands = allocate_zeroed(sizeof *operands + (method->max_stack + 2) * sizeof(uint16_t));
+    AUTO_FREE Operands *operands =
+        allocate_zeroed(sizeof *operands + (method->max_stack + 2) * sizeof(uint16_t));
     flow_to(analysis, 0, operands);
     operands->depth = 1;
     operands->sources[0] = UNKNOWN_SOURCE;
@@ -172,8 +176,9 @@ static void print_class(FILE *output, const char *name) {
     for (char *slash = dotted; (slash = strchr(slash, '/'));)
         *slash = '.';
     size_t length = strcspn(dotted, "[");
-    bool is_common = length == strlen("java.lang.Object") && (strncmp(dotted, "java.lang.Object", length) == 0 ||
-                                                              strncmp(dotted, "java.lang.String", length) == 0);
+    bool is_common =
+        length == strlen("java.lang.Object") && (strncmp(dotted, "java.lang.Object", length) == 0 ||
+                                                 strncmp(dotted, "java.lang.String", length) == 0);
     fputs(dotted + (is_common ? strlen(package) : 0), output);
 }
 
@@ -195,7 +200,8 @@ static void print_member(const Analysis *analysis, uint32_t bci) {
 
 static void print_local(const Analysis *analysis, uint32_t bci, int local, bool is_unassigned) {
     const Method *method = analysis->method;
-    const uint8_t *table = attribute_find(method->holder, method->code_attributes, "LocalVariableTable", NULL);
+    const uint8_t *table =
+        attribute_find(method->holder, method->code_attributes, "LocalVariableTable", NULL);
     for (size_t i = 0; table && i < read_u16(table); i++) {
         const uint8_t *entry = table + 2 + 10 * i;
         if (read_u16(entry + 8) == local && bci >= read_u16(entry) &&
@@ -253,7 +259,8 @@ static bool print_operand(const Analysis *analysis, uint32_t bci, unsigned depth
 
 // Returns false if the instruction cannot throw for null, so that the program made the exception itself.
 static bool print_action(const Analysis *analysis, uint32_t bci) {
-    static const char element_names[][16] = {"int", "long", "float", "double", "object", "byte/boolean", "char", "short"};
+    static const char element_names[][16] = {"int",    "long",         "float", "double",
+                                             "object", "byte/boolean", "char",  "short"};
     FILE *output = analysis->output;
     uint8_t opcode = analysis->method->code[bci];
     if (opcode >= BYTECODE_IALOAD && opcode <= BYTECODE_SALOAD) {
@@ -285,7 +292,8 @@ static long print_cause(Analysis *analysis, uint32_t bci) {
     uint32_t source = analyze(analysis) ? source_of(analysis, bci, depth) : UNKNOWN_SOURCE;
     if (source == UNKNOWN_SOURCE)
         return action_end;
-    fputs(is_invoke(analysis->method->code[source]) ? " because the return value of \"" : " because \"", analysis->output);
+    fputs(is_invoke(analysis->method->code[source]) ? " because the return value of \"" : " because \"",
+          analysis->output);
     if (!print_operand(analysis, bci, depth, MAXIMUM_DETAIL))
         return action_end;
     fputs("\" is null", analysis->output);

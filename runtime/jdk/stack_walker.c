@@ -92,7 +92,8 @@ static bool copy_frame(const Activation *activation, void *context) {
     Walk *walk = context;
     const Class *class = activation->method->holder;
     walk->is_past_walker |= class != stack_walker_class && !class_is_subtype(class, consume_frames->holder);
-    if (walk->is_past_walker && ((walk->mode & MODE_SHOW_HIDDEN) || !(activation->method->flags & METHOD_HIDDEN)))
+    if (walk->is_past_walker &&
+        ((walk->mode & MODE_SHOW_HIDDEN) || !(activation->method->flags & METHOD_HIDDEN)))
         VECTOR_PUSH(walk->frames, *activation);
     return true;
 }
@@ -121,16 +122,18 @@ static int32_t fill_frames(Thread *thread, Walk *walk, jobjectArray buffer, int3
     return index - start;
 }
 
-JNIEXPORT jobject JVM_CallStackWalk(JNIEnv *env, jobject walker, jint mode, jint skipped, UNUSED jobject scope,
-                                    UNUSED jobject continuation, jint buffer_size, jint start, jobjectArray buffer) {
+JNIEXPORT jobject JVM_CallStackWalk(JNIEnv *env, jobject walker, jint mode, jint skipped,
+                                    UNUSED jobject scope, UNUSED jobject continuation, jint buffer_size,
+                                    jint start, jobjectArray buffer) {
     NATIVE_ENTRY(env);
     Walk walk = {.mode = mode, .next = skipped};
     stack_walk(thread, copy_frame, &walk);
     int32_t count = fill_frames(thread, &walk, buffer, start, buffer_size);
     Ref result = 0;
     if (!thread->exception)
-        result = call_java(thread, consume_frames, jni_ref(walker), (int64_t)(intptr_t)&walk, skipped, count, start,
-                           start + count).ref;
+        result = call_java(thread, consume_frames, jni_ref(walker), (int64_t)(intptr_t)&walk, skipped, count,
+                           start, start + count)
+                     .ref;
     free(walk.frames.items);
     return jni_local(thread, result);
 }
