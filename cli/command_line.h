@@ -1,0 +1,35 @@
+// Sorting the words of a command line into aotc's own options, the VM's, the program and its arguments.
+#pragma once
+
+#include "cache/cache.h"
+#include "cli/argument_files.h"
+
+typedef enum Command {
+    COMMAND_RUN = 1 << 0,
+    COMMAND_BUILD = 1 << 1,
+    COMMAND_BENCH = 1 << 2,
+    COMMAND_INSPECT = 1 << 3,
+} Command;
+
+typedef struct CommandLine {
+    // What was typed. An option and its value are one word, joined by "=". A path not given is NULL.
+    Launch launch;
+    Words arguments; // the program's
+    // Options from the environment, which an image does not remember: those that yield to the typed ones, and
+    // those that beat them.
+    Words weak_options, strong_options;
+    const char *source_version; // --source
+
+    const char *image_path, *record_path, *output_path;
+    Words profile_paths;
+    bool require_image, no_image, compress, is_base;
+    const char *runs, *html_path, *input_path; // for `bench`
+    bool as_json;
+
+    bool wants_help;
+    const char *version_option; // -version or one of its kin, as typed
+} CommandLine;
+
+// Parses what follows the command's name. A mistake ends the process with a message. The VM's options are
+// only collected here; options_apply judges them.
+CommandLine command_line_parse(Command command, int count, char *const *words);

@@ -1,0 +1,294 @@
+// Options are applied in order, so a later one wins: an image's, the environment's, then the typed ones.
+#include "cli/java_options.h"
+
+#include "cli/hotspot_flags.h"
+#include "cli/paths.h"
+#include "runtime/base/flags.h"
+#include "runtime/memory/region.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SOURCE_LAUNCHER "jdk.compiler/com.sun.tools.javac.launcher.SourceLauncher"
+
+enum { KILOBYTE = 1024, MINIMUM_HEAP = 2 * MEGABYTE };
+
+// An option that reaches the class library as a system property.
+typedef struct PropertyOption {
+    char prefix[40];
+    char key[40]; // one that ends with a dot is numbered, so that the option may be repeated
+} PropertyOption;
+
+static const PropertyOption property_options[] = {
+    {"--add-modules=", "jdk.module.addmods."},
+    {"--add-reads=", "jdk.module.addreads."},
+    {"--add-exports=", "jdk.module.addexports."},
+    {"--add-opens=", "jdk.module.addopens."},
+    {"--patch-module=", "jdk.module.patch."},
+    {"--enable-native-access=", "jdk.module.enable.native.access."},
+    {"--upgrade-module-path=", "jdk.module.upgrade.path"},
+    {"--limit-modules=", "jdk.module.limitmods"},
+    {"--illegal-native-access=", "jdk.module.illegal.native.access"},
+    {"--sun-misc-unsafe-memory-access=", "sun.misc.unsafe.memory.access"},
+    {"-XX:AutoBoxCacheMax=", "java.lang.Integer.IntegerCache.high"},
+};
+
+// Options that are another way to write one.
+static const struct {
+    char name[28], meaning[44];
+} aliases[] = {
+    {"-Xbatch", "-XX:-BackgroundCompilation"},
+    {"-Xcomp", "-XX:-UseInterpreter"},
+    {"-verbose:gc", "-XX:+PrintGC"},
+    {"-Xlog:gc", "-XX:+PrintGC"},
+    {"-Xdiag", "-Dsun.java.launcher.diag=true"},
+    {"--show-module-resolution", "-Djdk.module.showModuleResolution=true"},
+    {"-enablesystemassertions", "-esa"},
+    {"-disablesystemassertions", "-dsa"},
+};
+
+// Options that choose between things of which aotc has only one.
+static const char meaningless_options[][24] = {
+    "-server",          "-client",
+    "-Xshare:auto",     "-Xshare:on",
+    "-Xverify",         "-Xverify:all",
+    "-Xverify:none",    "-noverify",
+    "-Xnoclassgc",      "-Xcheck:jni",
+    "-Xverify:remote",  "-Xlog:disable",
+    "--backend=x86-64", "--finalization=enabled",
+};
+
+// What follows `prefix` in `word`, or NULL.
+static const char *after(const char *word, const char *prefix) {
+    size_t length = strlen(prefix);
+    return strncmp(word, prefix, length) == 0 ? word + length : NULL;
+}
+
+static void set_property(const char *key, const char *value) {
+    VECTOR_PUSH(vm_options.properties, (Property){key, value});
+}
+
+static void define_property(const char *definition) {
+    size_t length = strcspn(definition, "=");
+    char *key = memcpy(allocate_zeroed(length + 1), definition, length);
+    set_property(key, definition + length + (definition[length] == '='));
+}
+
+static bool apply_property_option(const char *word) {
+    static unsigned repeats[COUNT_OF(property_options)];
+    for (size_t i = 0; i < COUNT_OF(property_options); i++) {
+        const char *value = after(word, property_options[i].prefix), *key = property_options[i].key;
+        if (value) {
+            set_property(key[strlen(key) - 1] == '.' ? format_text("%s%u", key, repeats[i]++) : key, value);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool apply_assertion_option(const char *word) {
+    static const char names[][20] = {"-ea", "-enableassertions", "-da", "-disableassertions"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *rest = after(word, names[i]);
+        bool enabled = word[1] == 'e';
+        if (!rest || (*rest && *rest != ':'))
+            continue;
+        if (*rest && rest[1])
+            VECTOR_PUSH(vm_options.assertion_rules, (AssertionRule){rest + 1, enabled});
+        else
+            vm_options.user_assertions = enabled;
+        return true;
+    }
+    if (strcmp(word, "-esa") != 0 && strcmp(word, "-dsa") != 0)
+        return false;
+    vm_options.system_assertions = word[1] == 'e';
+    return true;
+}
+
+static size_t parse_size(const char *word, const char *text) {
+    int64_t size = 0;
+    if (!flags_parse_number(text, &size) || size < 0)
+        fail("%s: the size must be a whole number of bytes, with k, m or g after it if you like", word);
+    return (size_t)size;
+}
+
+static bool apply_size_option(const char *word) {
+    static size_t unused_size;
+    const struct {
+        const char *prefix;
+        size_t *size;
+        size_t unit;
+    } sizes[] = {
+        {"-Xmx", &vm_options.maximum_heap, 1},
+        {"-XX:MaxHeapSize=", &vm_options.maximum_heap, 1},
+        {"-Xms", &vm_options.initial_heap, 1},
+        {"-XX:InitialHeapSize=", &vm_options.initial_heap, 1},
+        {"-Xss", &vm_options.stack_size, 1},
+        {"-XX:ThreadStackSize=", &vm_options.stack_size, KILOBYTE},
+        {"-Xmn", &unused_size, 1},
+    };
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        const char *text = after(word, sizes[i].prefix);
+        if (!text)
+            continue;
+        *sizes[i].size = parse_size(word, text) * sizes[i].unit;
+        if (sizes[i].size == &vm_options.maximum_heap && vm_options.maximum_heap < MINIMUM_HEAP)
+            fail("%s: the heap needs at least 2m", word);
+        return true;
+    }
+    const char *text = after(word, "-XX:MaxDirectMemorySize=");
+    if (text)
+        set_property("sun.nio.MaxDirectMemorySize", format_text("%zu", parse_size(word, text)));
+    return text;
+}
+
+static bool is_given(const char *word) {
+    for (size_t i = 0; i < vm_options.vm_arguments.count; i++)
+        if (strcmp(vm_options.vm_arguments.items[i], word) == 0)
+            return true;
+    return false;
+}
+
+static void append_boot_class_path(const char *path) {
+    vm_options.boot_class_path =
+        vm_options.boot_class_path ? format_text("%s:%s", vm_options.boot_class_path, path) : path;
+    set_property("jdk.boot.class.path.append", vm_options.boot_class_path);
+}
+
+static bool apply_switch(const char *word) {
+    if (strcmp(word, "-Xint") == 0 || strcmp(word, "-Xmixed") == 0) {
+        vm_options.interpret_only = strcmp(word, "-Xint") == 0;
+        return true;
+    }
+    if (strcmp(word, "--enable-preview") == 0) {
+        vm_options.preview_enabled = true;
+        return true;
+    }
+    for (size_t i = 0; i < COUNT_OF(meaningless_options); i++)
+        if (strcmp(word, meaningless_options[i]) == 0)
+            return true;
+    return false;
+}
+
+static void apply_flag(const char *word) {
+    const char *setting = word + strlen("-XX:");
+    if (!flags_set(setting) && !hotspot_flag_is_harmless(setting) &&
+        !is_given("-XX:+IgnoreUnrecognizedVMOptions"))
+        fail("unknown option %s; aotc run -XX:+PrintFlagsFinal -version lists the flags", word);
+}
+
+static void apply_option(const char *word) {
+    for (size_t i = 0; i < COUNT_OF(aliases); i++)
+        if (strcmp(word, aliases[i].name) == 0)
+            word = aliases[i].meaning;
+
+    if (after(word, "-D"))
+        define_property(word + strlen("-D"));
+    else if (apply_size_option(word) || apply_property_option(word) || apply_assertion_option(word) ||
+             apply_switch(word))
+        return;
+    else if (after(word, "-XX:"))
+        apply_flag(word);
+    else if (after(word, "-Xbootclasspath/a:"))
+        append_boot_class_path(strchr(word, ':') + 1);
+    else if (after(word, "-Xlog") || after(word, "-verbose"))
+        fprintf(stderr, "aotc: warning: %s is ignored, since aotc does not have that log\n", word);
+    else if (after(word, "-javaagent:") || after(word, "-agentlib:") || after(word, "-agentpath:"))
+        fail("%s: agents are not supported", word);
+    else if (after(word, "--backend="))
+        fail("%s: this build has only the x86-64 back end", word);
+    else
+        fail("unknown option %s; see aotc --help", word);
+}
+
+static void add_arguments(const char *const *words, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        VECTOR_PUSH(vm_options.vm_arguments, words[i]);
+}
+
+static Launch combine(const Launch *saved, const Launch *typed) {
+    Launch launch = *typed;
+    if (saved) {
+        launch = *saved;
+        launch.options = (__typeof__(launch.options)){0};
+        for (size_t i = 0; i < saved->options.count; i++)
+            VECTOR_PUSH(launch.options, saved->options.items[i]);
+        for (size_t i = 0; i < typed->options.count; i++)
+            VECTOR_PUSH(launch.options, typed->options.items[i]);
+        launch.class_path = typed->class_path ? typed->class_path : saved->class_path;
+        launch.module_path = typed->module_path ? typed->module_path : saved->module_path;
+    } else if (!launch.class_path) {
+        const char *variable = getenv("CLASSPATH");
+        launch.class_path = variable ? variable : "";
+    }
+    if (launch.mode == LAUNCH_JAR)
+        launch.class_path = NULL;
+    return launch;
+}
+
+static const char *join_command(void) {
+    size_t size = strlen(vm_options.launch_target) + 1;
+    for (size_t i = 0; i < vm_options.program_arguments.count; i++)
+        size += strlen(vm_options.program_arguments.items[i]) + 1;
+    char *command = allocate_zeroed(size);
+    char *end = stpcpy(command, vm_options.launch_target);
+    for (size_t i = 0; i < vm_options.program_arguments.count; i++)
+        end = stpcpy(stpcpy(end, " "), vm_options.program_arguments.items[i]);
+    return command;
+}
+
+static void set_program(const Launch *launch, const Words *arguments) {
+    vm_options.launch_mode = launch->mode;
+    vm_options.launch_target = launch->target;
+    if (launch->mode == LAUNCH_SOURCE) {
+        vm_options.launch_target = SOURCE_LAUNCHER;
+        VECTOR_PUSH(vm_options.program_arguments, launch->target);
+        set_property("sun.java.launcher.mode", "source");
+    }
+    for (size_t i = 0; i < arguments->count; i++)
+        VECTOR_PUSH(vm_options.program_arguments, arguments->items[i]);
+
+    const char *class_path = launch->class_path ? launch->class_path : "";
+    if (launch->mode == LAUNCH_JAR)
+        set_property("java.class.path", launch->target);
+    else if (*class_path || !vm_options_property("java.class.path"))
+        set_property("java.class.path", paths_expand_wildcards(class_path));
+    if (launch->module_path)
+        set_property("jdk.module.path", launch->module_path);
+    if (launch->mode == LAUNCH_MODULE)
+        set_property("jdk.module.main",
+                     format_text("%.*s", (int)strcspn(launch->target, "/"), launch->target));
+    if (launch->mode != LAUNCH_NONE)
+        set_property("sun.java.command", join_command());
+    set_property("sun.java.launcher", "SUN_STANDARD");
+}
+
+Launch java_options_apply(const Launch *saved, const CommandLine *line) {
+    Launch launch = combine(saved, &line->launch);
+    if (saved)
+        add_arguments(saved->options.items, saved->options.count);
+    add_arguments(line->weak_options.items, line->weak_options.count);
+    add_arguments(line->launch.options.items, line->launch.options.count);
+    if (line->source_version)
+        VECTOR_PUSH(vm_options.vm_arguments,
+                    format_text("-Djdk.internal.javac.source=%s", line->source_version));
+    if (launch.mode == LAUNCH_SOURCE)
+        VECTOR_PUSH(vm_options.vm_arguments, "--add-modules=ALL-DEFAULT");
+    add_arguments(line->strong_options.items, line->strong_options.count);
+    for (size_t i = 0; i < vm_options.vm_arguments.count; i++)
+        apply_option(vm_options.vm_arguments.items[i]);
+    // Programs look for these two among the VM's arguments, the compiler of the source launcher for one.
+    if (launch.module_path)
+        VECTOR_PUSH(vm_options.vm_arguments, format_text("--module-path=%s", launch.module_path));
+    if (line->no_image)
+        VECTOR_PUSH(vm_options.vm_arguments, "-Xshare:off");
+
+    if (vm_options.maximum_heap && vm_options.initial_heap > vm_options.maximum_heap)
+        fail("the initial heap size (-Xms) is larger than the maximum (-Xmx)");
+    vm_options.java_home = paths_find_jdk();
+    set_program(&launch, &line->arguments);
+    if (PrintFlagsFinal)
+        flags_print();
+    return launch;
+}

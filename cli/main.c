@@ -1,0 +1,104 @@
+// The aotc command: picks the sub-command, and hands its request to the layers below.
+#include "cli/help.h"
+#include "cli/java_options.h"
+#include "runtime/jdk/boot.h"
+
+#include <string.h>
+
+#define AOTC_VERSION "0.1.0"
+
+static void print_version_to_output(Thread *thread) {
+    boot_print_version(thread, false);
+}
+
+static void print_version_to_error(Thread *thread) {
+    boot_print_version(thread, true);
+}
+
+static int run(CommandLine *line) {
+    RunRequest request = {
+        .require_image = line->require_image, .no_image = line->no_image, .record_path = line->record_path};
+    const char *version = line->version_option;
+    if (version)
+        request.after_boot = version[1] == '-' ? print_version_to_output : print_version_to_error;
+    bool only_version = version && !strstr(version, "show");
+    if (only_version)
+        line->launch.mode = LAUNCH_NONE;
+    else if (line->image_path)
+        request.image = image_open(line->image_path);
+
+    Launch launch = java_options_apply(request.image ? image_launch(request.image) : NULL, line);
+    if (launch.mode == LAUNCH_NONE && !only_version)
+        fail("nothing to run: give -jar FILE, a main class, -m MODULE or --image FILE; see aotc --help");
+    request.launch = &launch;
+    cache_run(&request);
+}
+
+static int build(const CommandLine *line) {
+    if (!line->output_path)
+        fail("build needs -o IMAGE, before the program; see aotc --help");
+    if (line->launch.mode == LAUNCH_SOURCE)
+        fail("cannot make an image of the source file %s; compile it first", line->launch.target);
+    const Launch *recorded = NULL;
+    if (line->launch.mode == LAUNCH_NONE) {
+        if (!line->profile_paths.count)
+            fail("nothing to build: give -jar FILE, a main class, -m MODULE or --profile FILE");
+        recorded = profile_launch(line->profile_paths.items[0]);
+    }
+    Launch launch = java_options_apply(recorded, line);
+    BuildRequest request = {.output_path = line->output_path,
+                            .launch = &launch,
+                            .compress = line->compress,
+                            .is_base = line->is_base};
+    for (size_t i = 0; i < line->profile_paths.count; i++)
+        VECTOR_PUSH(request.profile_paths, line->profile_paths.items[i]);
+    cache_build(&request);
+    return 0;
+}
+
+static int inspect(const CommandLine *line) {
+    if (line->launch.options.count)
+        fail("unknown option %s; see aotc --help", line->launch.options.items[0]);
+    if (!line->launch.target || line->arguments.count)
+        fail("inspect takes one image, after any options: aotc inspect [--json] IMAGE");
+    java_options_apply(NULL, &(CommandLine){0}); // finds the JDK that the image is checked against
+    image_inspect(image_open(line->launch.target), line->as_json);
+    return 0;
+}
+
+static int execute(Command command, int count, char **words) {
+    CommandLine line = command_line_parse(command, count, words);
+    if (line.wants_help) {
+        help_print(stdout);
+        return 0;
+    }
+    switch (command) {
+    case COMMAND_BUILD: return build(&line);
+    case COMMAND_INSPECT: return inspect(&line);
+    default: return run(&line);
+    }
+}
+
+int main(int count, char **words) {
+    if (count > 0 && strcmp(basename(words[0]), "java") == 0)
+        return execute(COMMAND_RUN, count - 1, words + 1);
+    if (count < 2) {
+        help_print(stderr);
+        return 1;
+    }
+    const char *name = words[1];
+    if (strcmp(name, "run") == 0)
+        return execute(COMMAND_RUN, count - 2, words + 2);
+    if (strcmp(name, "build") == 0)
+        return execute(COMMAND_BUILD, count - 2, words + 2);
+    if (strcmp(name, "inspect") == 0)
+        return execute(COMMAND_INSPECT, count - 2, words + 2);
+    if (strcmp(name, "--version") == 0 || strcmp(name, "-version") == 0) {
+        puts("aotc " AOTC_VERSION);
+        return 0;
+    }
+    if (strcmp(name, "help") != 0 && strcmp(name, "--help") != 0 && strcmp(name, "-h") != 0)
+        fail("unknown command %s: the commands are run, build and inspect; see aotc --help", name);
+    help_print(stdout);
+    return 0;
+}
