@@ -26,12 +26,6 @@ static JDK_FIELD(system_out_field, SYSTEM, "out", "Ljava/io/PrintStream;");
 static JDK_FIELD(system_err_field, SYSTEM, "err", "Ljava/io/PrintStream;");
 static JDK_CLASS(platform_loader_class, "jdk/internal/loader/ClassLoaders$PlatformClassLoader");
 
-// A native that has nothing to do here, or whose answer is zero, false or null.
-#define EMPTY_BUILTIN(function, class_name, name) \
-    BUILTIN(function, class_name, name, NULL) { \
-        return VOID_VALUE; \
-    }
-
 // All that these would register are builtins.
 EMPTY_BUILTIN(system_register, SYSTEM, "registerNatives")
 EMPTY_BUILTIN(class_register, "java/lang/Class", "registerNatives")

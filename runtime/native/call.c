@@ -1,5 +1,6 @@
 // Calling a native method: a builtin on the slots as they are, or a JNI function with the thread PARKED.
 #include "runtime/interpreter/method_state.h"
+#include "runtime/jdk/foreign_linker.h"
 #include "runtime/native/binding.h"
 #include "runtime/native/jni_internal.h"
 
@@ -116,7 +117,9 @@ Value native_call(Thread *thread, Method *method, Slot *arguments) {
         return VOID_VALUE;
     unsigned binding = LIKELY(method->builtin) ? method->builtin : binding_classify(method);
     HANDLE_SCOPE(thread);
-    if (binding >= BINDING_JNI)
-        return call_jni(thread, method, arguments);
-    return __start_aotc_builtins[binding - 1].function(thread, arguments);
+    if (binding < BINDING_JNI)
+        return __start_aotc_builtins[binding - 1].function(thread, arguments);
+    if (method->linker == LINKER_NATIVE)
+        return foreign_linker_call(thread, method, arguments);
+    return call_jni(thread, method, arguments);
 }

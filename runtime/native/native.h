@@ -28,6 +28,12 @@ typedef struct Builtin {
 
 #define VOID_VALUE ((Value){0})
 
+// A native that has nothing to do here, or whose answer is zero, false or null.
+#define EMPTY_BUILTIN(function, class_name, name) \
+    BUILTIN(function, class_name, name, NULL) { \
+        return VOID_VALUE; \
+    }
+
 static inline Value int_value(int32_t number) {
     return (Value){.j = (uint32_t)number};
 }
