@@ -1,23 +1,100 @@
-# Builds build/aotc.
-JDK ?= $(firstword $(wildcard /usr/lib/jvm/*25*))
+# make           build/aotc, and the JDK's base image beside it
+# make setup     install what is missing: a compiler, libraries, a JDK 25
+# make demo      set up, build an example's image, and time it beside java
+# make test      set up, and run the tests; TESTS="Arith unit" and MODES=int,image choose among them
+# make lint      clang-format and clang-tidy; FILES="a.c b.h" chooses the files
+# make format    apply clang-format
+# make install   copy aotc and its base image under PREFIX
+# make clean
+
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+MAKEFLAGS += --no-print-directory --no-builtin-rules
+.DELETE_ON_ERROR:
+
+ifndef JDK
+JDK := $(shell scripts/find-jdk)
+endif
 BUILD ?= build
+PREFIX ?= /usr/local
+CLANG_FORMAT ?= clang-format-14
+CLANG_TIDY ?= clang-tidy-14
+WERROR ?= -Werror
 
 CFLAGS ?= -O2 -g
-CPPFLAGS += -I. -isystem $(JDK)/include -isystem $(JDK)/include/linux -D_GNU_SOURCE -DAOTC_JDK='"$(JDK)"'
-REQUIRED_CFLAGS := -std=gnu11 -Wall -Wextra -Werror -fPIE -fvisibility=hidden -fno-strict-aliasing -fwrapv \
+REQUIRED_CPPFLAGS := -I. -isystem $(JDK)/include -isystem $(JDK)/include/linux -D_GNU_SOURCE -DAOTC_JDK='"$(JDK)"'
+REQUIRED_CFLAGS := -std=gnu11 -Wall -Wextra $(WERROR) -fPIE -fvisibility=hidden -fno-strict-aliasing -fwrapv \
 	-ffp-contract=off -fno-math-errno -pthread
-# The JDK's libraries need an object named libjvm.so, and the executable is it.
-LDFLAGS += -pie -rdynamic -pthread -Wl,-soname,libjvm.so -Wl,--build-id -Wl,--exclude-libs,ALL
-LDLIBS += -l:libffi_pic.a -l:libzstd.a -l:libxxhash.a -l:libz.a -lm
+# The JDK's libraries need an object named libjvm.so, and the executable is it. Each shared library would cost
+# every start some 0.1 ms, so all but the C library are linked statically.
+REQUIRED_LDFLAGS := -pie -rdynamic -pthread -Wl,-soname,libjvm.so -Wl,--build-id -Wl,--exclude-libs,ALL \
+	-Wl,--as-needed
+LIBRARIES := -l:libffi_pic.a -l:libzstd.a -l:libxxhash.a -l:libz.a -lm
+LINK = $(CC) $(CFLAGS) $(REQUIRED_LDFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) $(LDLIBS)
 
 SOURCES := $(sort $(shell find runtime compiler cache cli -name '*.c' -o -name '*.S'))
 OBJECTS := $(SOURCES:%=$(BUILD)/objects/%.o)
+UNIT_OBJECTS := $(patsubst %,$(BUILD)/objects/%.o,$(wildcard tests/unit/*.c))
+FILES ?= $(sort $(shell find runtime compiler cache cli tests examples -name '*.[ch]'))
+
+.PHONY: all setup demo test lint check-format format install clean always
+
+all: $(BUILD)/aotc $(BUILD)/aotc.base.aot
 
 $(BUILD)/aotc: $(OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+	$(LINK)
 
-$(BUILD)/objects/%.o: %
+$(BUILD)/unit-tests: LIBRARIES += -lcunit
+$(BUILD)/unit-tests: $(UNIT_OBJECTS) $(filter-out %/cli/main.c.o,$(OBJECTS))
+	$(LINK)
+
+$(BUILD)/objects/%.o: % $(BUILD)/jdk
 	@mkdir -p $(@D)
-	$(CC) $(CPPFLAGS) $(REQUIRED_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) $(REQUIRED_CPPFLAGS) $(CPPFLAGS) $(REQUIRED_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
--include $(OBJECTS:.o=.d)
+# Names the JDK of this build. It is only written when that changes, and then everything is rebuilt.
+$(BUILD)/jdk: always
+	@JAVA_HOME='$(JDK)' scripts/setup --check
+	@mkdir -p $(@D)
+	@echo '$(JDK)' | cmp -s - $@ || echo '$(JDK)' >$@
+
+$(BUILD)/base-classes/BaseTraining.class: $(wildcard cache/base/*.java) $(BUILD)/jdk
+	$(JDK)/bin/javac -d $(@D) $(filter %.java,$^)
+
+$(BUILD)/aotc.base.aot: $(BUILD)/aotc $(BUILD)/base-classes/BaseTraining.class $(JDK)/lib/modules
+	JAVA_HOME='$(JDK)' $(BUILD)/aotc build --base -o $@ -cp $(BUILD)/base-classes BaseTraining
+
+setup:
+	@scripts/setup
+
+# These call make again, since set-up may only just have installed the JDK.
+demo: setup
+	@$(MAKE) all
+	@BUILD='$(BUILD)' scripts/demo
+
+test: setup
+	@$(MAKE) all $(BUILD)/unit-tests
+	@BUILD='$(BUILD)' tests/run $(if $(MODES),--modes $(MODES)) $(TESTS)
+
+lint: check-format $(addprefix tidy/,$(filter %.c,$(FILES)))
+
+check-format:
+	@$(CLANG_FORMAT) --dry-run -Werror $(FILES)
+
+tidy/%: always
+	@report=$$($(CLANG_TIDY) --quiet $* -- $(REQUIRED_CPPFLAGS) $(REQUIRED_CFLAGS) 2>&1) || { echo "$$report"; false; }
+
+format:
+	$(CLANG_FORMAT) -i $(FILES)
+
+install: all
+	install -D $(BUILD)/aotc $(DESTDIR)$(PREFIX)/lib/aotc/aotc
+	install -m 644 $(BUILD)/aotc.base.aot $(DESTDIR)$(PREFIX)/lib/aotc/
+	install -d $(DESTDIR)$(PREFIX)/bin
+	ln -sf ../lib/aotc/aotc $(DESTDIR)$(PREFIX)/bin/aotc
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d)
