@@ -26,7 +26,7 @@ static bool convert_arguments(Thread *thread, const Method *method, Handle array
     int32_t count = method->argument_count - !method_is_static(method),
             given = *array ? array_length(*array) : 0;
     if (given != count) {
-        throw_new(thread, ILLEGAL_ARGUMENT, "wrong number of arguments: %d expected: %d", given, count);
+        throw_new(thread, ILLEGAL_ARGUMENT, "wrong number of arguments");
         return false;
     }
     Class *types[count + 1];
@@ -69,9 +69,7 @@ BUILTIN(invoke_method, "jdk/internal/reflect/DirectMethodHandleAccessor$NativeAc
     if (!class_initialize(thread, method->holder))
         return VOID_VALUE;
     if (receiver && *receiver && !reflection_is_instance(*receiver, method->holder)) {
-        AUTO_FREE char *actual = class_external_name(object_class(*receiver));
-        AUTO_FREE char *expected = class_external_name(method->holder);
-        throw_new(thread, ILLEGAL_ARGUMENT, "object of type %s is not an instance of %s", actual, expected);
+        throw_new(thread, ILLEGAL_ARGUMENT, "object is not an instance of declaring class");
         return VOID_VALUE;
     }
     if (receiver)
