@@ -45,7 +45,7 @@ Ref box_create(Thread *thread, BasicType type, Value value) {
 }
 
 BasicType box_open(Ref box, Value *value) {
-    for (BasicType type = TYPE_BOOLEAN; box && type <= TYPE_LONG; type++) {
+    for (unsigned type = TYPE_BOOLEAN; box && type <= TYPE_LONG; type++) {
         BoxLayout layout = box_layout(type);
         if (object_class(box) == layout.class) {
             *value = value_load(&OBJECT_FIELD(char, box, layout.offset), type);

@@ -69,7 +69,7 @@ BUILTIN(class_for_name, CLASS, "forName0", NULL) {
 
 BUILTIN(class_get_primitive, CLASS, "getPrimitiveClass", NULL) {
     AUTO_FREE char *name = string_to_text((Ref)arguments[0]);
-    for (BasicType type = TYPE_BOOLEAN; type < TYPE_LIMIT; type++)
+    for (unsigned type = TYPE_BOOLEAN; type < TYPE_LIMIT; type++)
         if (type != TYPE_REFERENCE && strcmp(name, type_name(type)) == 0)
             return mirror_value(class_primitive(type));
     throw_new(thread, "java/lang/ClassNotFoundException", "%s", name);

@@ -111,5 +111,4 @@ static inline void jni_exception_restore(const Handle *earlier) {
 // exception pending, against the rules; that one stays pending unless the function throws another.
 #define JNI_THROWING_ENTRY(env) \
     NATIVE_ENTRY(env); \
-    __attribute__((cleanup(jni_exception_restore))) UNUSED const Handle earlier = \
-        jni_exception_set_aside(thread)
+    __attribute__((cleanup(jni_exception_restore))) UNUSED Handle earlier = jni_exception_set_aside(thread)

@@ -87,8 +87,13 @@ NATIVE(void, unregister) {
 
 #define FOR_EACH_NUMBER(X) \
     X(Boolean, "z", "Z", 1) \
-    X(Byte, "b", "B", -2) X(Char, "c", "C", 65533) X(Short, "s", "S", -4) X(Int, "i", "I", -5) \
-        X(Long, "j", "J", 1L << 40) X(Float, "f", "F", 0.5F) X(Double, "d", "D", 0.25)
+    X(Byte, "b", "B", -2) \
+    X(Char, "c", "C", 65533) \
+    X(Short, "s", "S", -4) \
+    X(Int, "i", "I", -5) \
+    X(Long, "j", "J", 1L << 40) \
+    X(Float, "f", "F", 0.5F) \
+    X(Double, "d", "D", 0.25)
 
 NATIVE(void, increment) {
     jclass type = JNI(GetObjectClass, self);
