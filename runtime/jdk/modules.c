@@ -59,7 +59,7 @@ static bool check_package_names(Thread *thread, Ref class_loader, Ref names) {
         AUTO_FREE char *name = string_to_text(ARRAY_DATA(Ref, names)[i]);
         if (strcmp(name, "java") != 0 && strncmp(name, "java.", strlen("java.")) != 0)
             continue;
-        AUTO_FREE char *loader_name = class_external_name(object_class(class_loader));
+        AUTO_FREE char *loader_name = class_loader_describe(class_loader);
         throw_new(thread, "java/lang/IllegalArgumentException",
                   "Class loader (instance of): %s tried to define prohibited package name: %s", loader_name,
                   name);

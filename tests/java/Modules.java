@@ -88,7 +88,7 @@ public class Modules {
         try {
             layer(loader, descriptor);
         } catch (LayerInstantiationException error) {
-            System.out.println(error.getMessage());
+            System.out.println(withoutHashes(error));
         }
     }
 
