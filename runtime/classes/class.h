@@ -141,6 +141,10 @@ enum {
     CLASS_RECORD = 1 << 3,
     CLASS_HAS_DEFAULT_METHODS = 1 << 4,
     CLASS_PRIVILEGED = 1 << 5, // of the boot or platform loader, so the JDK's annotations count
+    CLASS_INHERITS_DEFAULT_METHODS = 1 << 6, // an interface that it names, or one of theirs, has some
+    CLASS_HAS_POLYMORPHIC_METHODS = 1 << 7,  // declared or inherited
+    CLASS_TRUSTED = 1 << 8,                  // not verified
+    CLASS_SEALED = 1 << 9,
 };
 
 enum { CLASS_DISPLAY_SIZE = 8 };
@@ -192,7 +196,7 @@ struct Class {
     Method *initializer;
     Class *nest_host; // NULL until class_nest_host has found it
     Class *next_in_loader;
-    Class *first_subclass, *next_sibling;
+    Class *first_subclass, *next_sibling, *previous_sibling; // no interfaces or arrays
     // For an interface: NULL if no loaded class implements it, the interface itself if several unrelated ones
     // do, and otherwise the class that all the others extend.
     Class *implementor;
@@ -205,8 +209,10 @@ struct Class {
     uint32_t file_length;
     uint32_t static_size; // in bytes; the mirror is this much larger than an instance of Class
     uint32_t vtable_length;
+    uint32_t holes[3];              // the offsets of an unused 1, 2 and 4 bytes in an instance, or 0
     ReferenceRun static_references; // in the mirror
     uint16_t constant_count, interface_count, field_count, method_count;
+    uint16_t this_index; // of the constant that names the class itself
     uint16_t major_version, minor_version;
     uint16_t access_flags; // as in the class file
     uint16_t modifiers;    // as Class.getModifiers() has them

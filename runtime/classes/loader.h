@@ -14,6 +14,11 @@ struct Loader {
     struct Dictionary *dictionary; // name to class, for the classes it defined or initiated
     struct LoaderModules *modules; // private to modules/
     bool is_marked;                // private to the collector
+    bool is_builtin;               // the boot, platform or application loader
+    bool is_privileged;            // the boot or platform loader
+    struct Dictionary *constraints;
+    struct HeldSymbols *symbols;
+    struct SyntheticMethod *synthetic_methods;
 };
 
 // Without an image, creates the boot loader, loads every class that jdk/members.h tables name, resolves those
@@ -25,8 +30,11 @@ Loader *loader_boot(void); // the head of the list of all loaders
 Loader *loader_of(Ref class_loader);
 // NULL if it has none yet. Takes no lock, so the collector may call it.
 Loader *loader_of_if_any(Ref class_loader);
-// In a collection: unlinks a dead loader, calls hooks.loader_unloading, and releases all that it owns.
-void loader_unload(Loader *loader);
+// In a collection: unlinks the dead loaders, calls hooks.loader_unloading for each, and only then releases all
+// that they own, since they may refer to one another. It does not ask about a loader of the permanent arena.
+void loaders_unload(bool (*is_dead)(const Loader *loader));
+// Interns a symbol that lasts at least as long as the loader.
+const Symbol *loader_intern(Loader *loader, const char *text, size_t length);
 
 // A class that the loader has already defined or initiated, or NULL. Takes no lock.
 Class *loader_find_loaded(const Loader *loader, const Symbol *name);

@@ -6,6 +6,7 @@
 struct Symbol {
     uint32_t hash;
     uint32_t length;
+    uint32_t holders; // 0 if it is permanent; otherwise one more than the unreleased symbol_acquire calls
     char text[]; // ends with a NUL
 };
 
@@ -13,3 +14,9 @@ const Symbol *symbol_intern(const char *text, size_t length);
 const Symbol *symbol_of(const char *text);
 // NULL if it was never interned.
 const Symbol *symbol_find(const char *text, size_t length);
+
+// Interns a symbol that may be freed once it has been released, unless symbol_intern has been asked for it.
+const Symbol *symbol_acquire(const char *text, size_t length);
+void symbol_release(const Symbol *symbol);
+// In a collection: frees the symbols that nobody holds.
+void symbols_sweep(void);
