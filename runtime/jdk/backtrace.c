@@ -180,11 +180,6 @@ BUILTIN(fill_in_stack_trace, "java/lang/Throwable", "fillInStackTrace", "(I)Ljav
     return (Value){.ref = (Ref)arguments[0]};
 }
 
-JNIEXPORT void JVM_FillInStackTrace(JNIEnv *env, jobject throwable) {
-    NATIVE_ENTRY(env);
-    backtrace_fill(thread, (Handle)throwable);
-}
-
 JNIEXPORT void JVM_InitStackTraceElementArray(JNIEnv *env, jobjectArray elements, jobject backtrace,
                                               jint depth) {
     NATIVE_ENTRY(env);

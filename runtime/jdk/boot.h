@@ -12,6 +12,8 @@ Class *boot_load_main_class(Thread *thread);
 // exits. An image brings both arguments, so that it need not open the JAR; otherwise pass boot_main_method's
 // result.
 _Noreturn void boot_run_main(Thread *thread, Class *main_class, Method *main_method);
+// Only calls main, and leaves what it throws pending.
+void boot_call_main(Thread *thread, Class *main_class, Method *main_method);
 // The main method of the class that boot_load_main_class has just returned.
 Method *boot_main_method(Thread *thread, Class *main_class);
 

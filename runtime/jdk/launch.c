@@ -70,7 +70,8 @@ Method *boot_main_method(UNUSED Thread *thread, Class *main_class) {
 }
 
 // call_java ignores the arguments of a main method that takes none.
-static void call_main(Thread *thread, Class *main_class, Method *main_method) {
+void boot_call_main(Thread *thread, Class *main_class, Method *main_method) {
+    HANDLE_SCOPE(thread);
     Handle arguments = handle_new(thread, program_arguments(thread));
     if (thread->exception || !class_initialize(thread, main_class))
         return;
@@ -85,7 +86,7 @@ static void call_main(Thread *thread, Class *main_class, Method *main_method) {
 }
 
 void boot_run_main(Thread *thread, Class *main_class, Method *main_method) {
-    call_main(thread, main_class, main_method);
+    boot_call_main(thread, main_class, main_method);
     int status = thread->exception ? 1 : 0;
     java_thread_finish(thread);
     java_threads_await_last(thread);
@@ -101,17 +102,6 @@ void vm_exit(Thread *thread, int status) {
     exit(status);
 }
 
-BUILTIN(before_halt, "java/lang/Shutdown", "beforeHalt", NULL) {
-    return VOID_VALUE;
-}
-
 BUILTIN(halt, "java/lang/Shutdown", "halt0", NULL) {
     vm_exit(thread, (int32_t)arguments[0]);
-}
-
-JNIEXPORT void JVM_BeforeHalt(void) {}
-
-JNIEXPORT void JVM_Halt(jint status) {
-    thread_unpark(current_thread);
-    vm_exit(current_thread, status);
 }

@@ -57,11 +57,6 @@ BUILTIN(get_caller_class, "jdk/internal/reflect/Reflection", "getCallerClass", N
     return (Value){.ref = caller_mirror(thread)};
 }
 
-JNIEXPORT jclass JVM_GetCallerClass(JNIEnv *env) {
-    NATIVE_ENTRY(env);
-    return jni_local(thread, caller_mirror(thread));
-}
-
 static bool find_user_loader(const Activation *activation, void *context) {
     const Class *class = activation->method->holder;
     Ref loader = *class->loader->object;
@@ -142,10 +137,6 @@ JNIEXPORT jint JVM_MoreStackWalk(JNIEnv *env, UNUSED jobject walker, UNUSED jint
                                  UNUSED jint last_count, jint buffer_size, jint start, jobjectArray buffer) {
     NATIVE_ENTRY(env);
     return fill_frames(thread, anchor, buffer, start, buffer_size);
-}
-
-JNIEXPORT void JVM_SetStackWalkContinuation(void) {
-    fatal("there are no continuations to walk");
 }
 
 // Frame states already keep every argument of the frames that a walk can see.

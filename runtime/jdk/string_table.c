@@ -102,8 +102,3 @@ Ref string_intern_symbol(Thread *thread, const Symbol *symbol) {
 BUILTIN(intern, "java/lang/String", "intern", NULL) {
     return (Value){.ref = string_intern(thread, (Ref)arguments[0])};
 }
-
-JNIEXPORT jstring JVM_InternString(JNIEnv *env, jstring string) {
-    NATIVE_ENTRY(env);
-    return string ? jni_local(thread, string_intern(thread, jni_ref(string))) : NULL;
-}
