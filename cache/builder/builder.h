@@ -1,0 +1,34 @@
+// Assembling an image in a fresh virtual machine. It boots the JDK, loads and links what the profile names,
+// scrubs the heap, compiles, and writes out the region. No code of the application runs in it.
+#pragma once
+
+#include "cache/image/image.h"
+#include "compiler/compiler.h"
+#include "runtime/jdk/snapshot/snapshot.h"
+
+typedef struct Builder {
+    const BuildRequest *request;
+    const char *output_path; // absolute
+    Profile profile;
+    Profile background; // the base image's, for the JDK code that an untrained path is likely to need
+    ImageHeader header;
+    Thread *thread;
+    bool holds_application; // false for a base image, and when a JAR is signed
+
+    MethodList methods;   // to compile, in this order
+    VECTOR(bool) is_used; // by method id: whether it is among them
+} Builder;
+
+_Noreturn void builder_assemble(Builder *builder);
+
+// contents.c: loads and links the recording's classes, and adds its methods. The counts of a background
+// recording are left out, as they say nothing about this program.
+void builder_add_recording(Builder *builder, const Recording *recording, bool is_background);
+void builder_add_method(Builder *builder, Method *method);
+// Adds the methods of the classes that the JDK has generated in this process.
+void builder_add_generated_methods(Builder *builder);
+// Initialises each class for which that runs no code.
+void builder_initialize_trivial_classes(Builder *builder);
+
+// linking.c: resolves what the method's instructions refer to, as far as that has no visible effect.
+void builder_link_method(Builder *builder, Method *method);

@@ -1,0 +1,296 @@
+#include "cache/image/image.h"
+
+#include "cache/image/conditions.h"
+#include "cache/image/packed.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+// The kernel maps the neighbours of a faulting page in aligned groups of this size.
+enum { FORMAT_VERSION = 1, PART_ALIGNMENT = 64 * 1024 };
+
+typedef struct Prefix {
+    char magic[8];
+    uint32_t version, header_size;
+    uint64_t header_hash;
+} Prefix;
+
+static const Prefix empty_prefix = {{'A', 'O', 'T', 'C', 'I', 'M', 'A', 'G'}, FORMAT_VERSION, 0, 0};
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker defines these.
+extern const ElfW(Ehdr) __ehdr_start;
+extern uint8_t __start_aotc_saved[], __stop_aotc_saved[];
+// NOLINTEND(bugprone-reserved-identifier)
+
+static size_t globals_size(void) {
+    return (size_t)((uintptr_t)__stop_aotc_saved - (uintptr_t)__start_aotc_saved);
+}
+
+// The notes hold the linker's build id, which is a hash of the whole executable.
+static uint64_t executable_id(void) {
+    uintptr_t base = (uintptr_t)&__ehdr_start;
+    const ElfW(Phdr) *segments = (const void *)(base + __ehdr_start.e_phoff);
+    uint64_t id = 0;
+    for (unsigned i = 0; i < __ehdr_start.e_phnum; i++)
+        if (segments[i].p_type == PT_NOTE)
+            id += content_hash((const void *)(base + segments[i].p_vaddr), segments[i].p_filesz);
+    return id;
+}
+
+static void write_extent(Writer *writer, Extent extent) {
+    write_number(writer, extent.offset);
+    write_number(writer, extent.size);
+}
+
+static Extent read_extent(Reader *reader, uint64_t data_size) {
+    Extent extent = {.offset = read_index(reader, data_size + 1)};
+    extent.size = read_index(reader, data_size - extent.offset + 1);
+    return extent;
+}
+
+static void write_header(Writer *writer, const ImageHeader *header) {
+    launch_write(writer, &header->launch);
+    write_text(writer, header->folder);
+    write_number(writer, header->data_size);
+    write_number(writer, header->data_hash);
+    write_extent(writer, header->profile);
+    write_number(writer, executable_id());
+
+    conditions_write(writer, &header->conditions);
+    write_number(writer, header->class_path_entries.count);
+    for (size_t i = 0; i < header->class_path_entries.count; i++)
+        write_text(writer, header->class_path_entries.items[i]);
+    for (Space space = 0; space < SPACE_COUNT; space++)
+        write_extent(writer, header->spaces[space]);
+    write_number(writer, header->main_class);
+    write_number(writer, header->main_method);
+    for (Statistic i = 0; i < STATISTIC_COUNT; i++)
+        write_number(writer, header->statistics[i]);
+    write_bytes(writer, __start_aotc_saved, globals_size());
+}
+
+static void read_header(Reader *reader, Image *image) {
+    ImageHeader *header = &image->header;
+    header->launch = launch_read(reader);
+    header->folder = read_text(reader);
+    header->data_size = read_number(reader);
+    header->data_hash = read_number(reader);
+    header->profile = read_extent(reader, header->data_size);
+    header->executable_id = read_number(reader);
+    image->is_ours = header->executable_id == executable_id();
+    if (!image->is_ours)
+        return;
+
+    header->conditions = conditions_read(reader);
+    for (size_t count = read_count(reader); count > 0; count--)
+        VECTOR_PUSH(header->class_path_entries, read_text(reader));
+    for (Space space = 0; space < SPACE_COUNT; space++)
+        header->spaces[space] = read_extent(reader, header->data_size);
+    header->main_class = (uint32_t)read_number(reader);
+    header->main_method = (uint32_t)read_number(reader);
+    for (Statistic i = 0; i < STATISTIC_COUNT; i++)
+        header->statistics[i] = read_number(reader);
+    header->globals = reader->next;
+    reader->failed |= (size_t)(reader->end - reader->next) != globals_size();
+}
+
+static const char *decode(Image *image) {
+    static const char truncated[] = "is a truncated image", damaged[] = "is an image with a damaged header";
+    const FileView *file = &image->file;
+    Prefix prefix;
+    if (file->size < sizeof prefix.magic || memcmp(file->bytes, empty_prefix.magic, sizeof prefix.magic) != 0)
+        return "is not an image";
+    if (file->size < sizeof prefix)
+        return truncated;
+    memcpy(&prefix, file->bytes, sizeof prefix);
+    if (prefix.version != FORMAT_VERSION)
+        return "is an image from a later release of aotc, or a damaged one";
+    if (prefix.header_size > file->size - sizeof prefix)
+        return truncated;
+    Reader reader = {.next = file->bytes + sizeof prefix};
+    reader.end = reader.next + prefix.header_size;
+    if (content_hash(reader.next, prefix.header_size) != prefix.header_hash)
+        return damaged;
+    read_header(&reader, image);
+    if (reader.failed)
+        return damaged;
+    image->data_start = align_up(sizeof prefix + prefix.header_size, PART_ALIGNMENT);
+    if (file->size < image->data_start || file->size - image->data_start < image->header.data_size)
+        return truncated;
+    return NULL;
+}
+
+static const char *attach(Image *image, int descriptor) {
+    image->descriptor = descriptor;
+    if (descriptor >= 0 && file_view_of_descriptor(descriptor, &image->file))
+        return NULL;
+    image->file = (FileView){0};
+    return format_text("cannot be read: %s", strerror(errno));
+}
+
+Image *image_try_open(const char *path, const char **problem) {
+    Image *image = allocate_zeroed(sizeof *image);
+    image->path = path;
+    *problem = attach(image, open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+    if (!*problem && image_is_packed(&image->file)) {
+        int unpacked = image_unpack(&image->file);
+        file_view_close(&image->file);
+        close(image->descriptor);
+        *problem = attach(image, unpacked);
+        if (unpacked < 0)
+            *problem = "is a damaged compressed image";
+    }
+    if (!*problem)
+        *problem = decode(image);
+    if (!*problem)
+        return image;
+    image_close(image);
+    return NULL;
+}
+
+static void locate(Image *image) {
+    AUTO_FREE char *absolute = path_absolute(working_directory(), image->path);
+    char *folder = path_parent(absolute);
+    if (strcmp(folder, image->header.folder) != 0) {
+        // It may only have been named in another way, or through a symbolic link.
+        free(folder);
+        AUTO_FREE char *real = realpath(absolute, NULL);
+        folder = path_parent(real ? real : absolute);
+    }
+    if (strcmp(folder, image->header.folder) != 0)
+        image->moved = (Move){image->header.folder, folder};
+    else
+        free(folder);
+    image->launch = launch_locate(&image->header.launch, image_move(image));
+}
+
+Image *image_open(const char *path) {
+    const char *problem;
+    Image *image = image_try_open(path, &problem);
+    if (!image)
+        fail("%s %s", path, problem);
+    locate(image);
+    return image;
+}
+
+Image *image_open_base(void) {
+    static const char suffix[] = ".base.aot";
+    char path[PATH_MAX + sizeof suffix];
+    ssize_t length = readlink("/proc/self/exe", path, PATH_MAX);
+    if (length < 0)
+        return NULL;
+    memcpy(path + length, suffix, sizeof suffix);
+    const char *problem;
+    Image *image = image_try_open(path, &problem);
+    if (image)
+        image->path = "the base image";
+    return image;
+}
+
+void image_close(Image *image) {
+    file_view_close(&image->file);
+    if (image->descriptor >= 0)
+        close(image->descriptor);
+    free(image->header.launch.launch.options.items);
+    free(image->header.class_path_entries.items);
+    free(image->header.conditions.properties.items);
+    free(image->header.conditions.dependencies.items);
+    free(image);
+}
+
+const Launch *image_launch(const Image *image) {
+    return &image->launch;
+}
+
+bool image_data_is_intact(const Image *image) {
+    return content_hash(image->file.bytes + image->data_start, image->header.data_size) ==
+           image->header.data_hash;
+}
+
+const char *image_read_profile(const Image *image, Profile *profile) {
+    Extent extent = image->header.profile;
+    return profile_decode(image->file.bytes + image->data_start + extent.offset, extent.size, profile);
+}
+
+void profile_read_file(const char *path, Profile *profile) {
+    FileView file;
+    if (!file_view_open(path, &file))
+        fail("cannot read the profile %s: %s", path, strerror(errno));
+    size_t magic_size = sizeof empty_prefix.magic;
+    const char *problem;
+    if (image_is_packed(&file) ||
+        (file.size >= magic_size && memcmp(file.bytes, empty_prefix.magic, magic_size) == 0)) {
+        Image *image = image_try_open(path, &problem);
+        if (image) {
+            problem = image_read_profile(image, profile);
+            image_close(image);
+        }
+    } else {
+        problem = profile_decode(file.bytes, file.size, profile);
+    }
+    if (problem)
+        fail("%s %s", path, problem);
+    file_view_close(&file);
+}
+
+const Launch *profile_launch(const char *path) {
+    static Profile profile;
+    static Launch launch;
+    size_t first = profile.count;
+    profile_read_file(path, &profile);
+    launch = launch_locate(&profile.items[first].launch, NULL);
+    return &launch;
+}
+
+void image_map(const Image *image) {
+    for (Space space = 0; space < SPACE_COUNT; space++) {
+        Extent extent = image->header.spaces[space];
+        int protection = space == SPACE_IMAGE_CODE ? PROT_READ | PROT_EXEC : PROT_READ | PROT_WRITE;
+        if (extent.size && mmap(space_start(space), extent.size, protection, MAP_PRIVATE | MAP_FIXED,
+                                image->descriptor, (off_t)(image->data_start + extent.offset)) == MAP_FAILED)
+            fail("cannot map %s: %s", image->path, strerror(errno));
+    }
+    memcpy(__start_aotc_saved, image->header.globals, globals_size());
+}
+
+static void pad(Writer *writer) {
+    static const uint8_t zeros[PAGE_BYTES];
+    for (size_t end = align_up(writer->count, PART_ALIGNMENT); writer->count < end;)
+        write_bytes(writer, zeros, end - writer->count < sizeof zeros ? end - writer->count : sizeof zeros);
+}
+
+Writer image_encode(ImageHeader *header, const Profile *profile) {
+    Writer data = {0}, head = {0}, file = {0};
+    for (Space space = 0; space < SPACE_COUNT; space++) {
+        if (!space_is_saved(space))
+            continue;
+        header->spaces[space] = (Extent){data.count, space_used(space)};
+        write_bytes(&data, space_start(space), space_used(space));
+        pad(&data);
+    }
+    header->profile.offset = data.count;
+    for (size_t i = 0; i < profile->count; i++)
+        recording_encode(&data, &profile->items[i]);
+    header->profile.size = data.count - header->profile.offset;
+    header->data_size = data.count;
+    header->data_hash = content_hash(data.items, data.count);
+    write_header(&head, header);
+
+    Prefix prefix = empty_prefix;
+    prefix.header_size = (uint32_t)head.count;
+    prefix.header_hash = content_hash(head.items, head.count);
+    write_bytes(&file, &prefix, sizeof prefix);
+    write_bytes(&file, head.items, head.count);
+    pad(&file);
+    write_bytes(&file, data.items, data.count);
+    free(head.items);
+    free(data.items);
+    return file;
+}

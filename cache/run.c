@@ -1,0 +1,102 @@
+// Starting a program: from its image, from the base image, or from the JDK's class files.
+#include "cache/image/conditions.h"
+#include "cache/profile/recorder.h"
+#include "compiler/compiler.h"
+#include "runtime/heap/heap.h"
+#include "runtime/jdk/boot.h"
+#include "runtime/jdk/java_threads.h"
+#include "runtime/jdk/snapshot/snapshot.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+typedef struct Start {
+    const RunRequest *request;
+    const Image *image; // the one that is mapped, or NULL
+} Start;
+
+static bool application_image_serves(const RunRequest *request, bool has_usual_address) {
+    const char *path = request->image->path;
+    Verdict verdict = image_judge(request->image);
+    if (!verdict.reason && !has_usual_address)
+        verdict.reason = format_text("its address range is not free");
+    if (!verdict.reason)
+        return true;
+    if (request->require_image)
+        fail("%s cannot be used: %s", path, verdict.reason);
+    if (verdict.is_stale)
+        fprintf(stderr, "aotc: running without %s, as %s; rebuild it with: aotc build -o %s --profile %s\n", path,
+                verdict.reason, path, path);
+    free(verdict.reason);
+    return false;
+}
+
+static Image *choose_image(const RunRequest *request, bool has_usual_address) {
+    // A recording must see each class load and each method run, and image code does not count.
+    bool may_use_one = !request->no_image && !request->record_path;
+    if (request->image) {
+        if (may_use_one && application_image_serves(request, has_usual_address))
+            return request->image;
+        close(request->image->descriptor);
+    }
+    Image *base = may_use_one && has_usual_address ? image_open_base() : NULL;
+    AUTO_FREE char *reason = base ? image_judge(base).reason : NULL;
+    if (reason) {
+        image_close(base);
+        base = NULL;
+    }
+    if (!base && may_use_one && request->require_image)
+        fail("the base image cannot be used: %s", reason ? reason : "it is missing or damaged");
+    return base;
+}
+
+static void resume_jdk(Thread *thread, const Image *image) {
+    const ImageHeader *header = &image->header;
+    const Move *move = image_move(image);
+    TextList moved = {0};
+    for (size_t i = 0; move && i < header->class_path_entries.count; i++)
+        VECTOR_PUSH(moved, path_after_move(move, header->class_path_entries.items[i]));
+    java_thread_rebind_main(thread);
+    snapshot_refresh(thread, &(Refresh){move || !header->conditions.class_path, moved.items});
+    for (size_t i = 0; i < moved.count; i++)
+        free(moved.items[i]);
+    free(moved.items);
+}
+
+static int run_program(Thread *thread, void *argument) {
+    const Start *start = argument;
+    if (start->image) {
+        resume_jdk(thread, start->image);
+    } else {
+        loaders_bootstrap(thread);
+        boot_jdk(thread);
+    }
+    if (start->request->after_boot)
+        start->request->after_boot(thread);
+    if (vm_options.launch_mode == LAUNCH_NONE)
+        vm_exit(thread, 0);
+    if (start->image && start->image->header.main_class)
+        boot_run_main(thread, region_address(start->image->header.main_class),
+                      region_address(start->image->header.main_method));
+
+    Class *main_class = boot_load_main_class(thread);
+    Method *main_method = boot_main_method(thread, main_class);
+    if (start->request->record_path)
+        recorder_start(start->request->record_path, start->request->launch);
+    boot_run_main(thread, main_class, main_method);
+}
+
+_Noreturn void cache_run(const RunRequest *request) {
+    Start start = {request, choose_image(request, region_reserve())};
+    if (start.image) {
+        image_map(start.image);
+        close(start.image->descriptor);
+    }
+    heap_start();
+    if (!vm_options.interpret_only)
+        compiler_start(request->record_path ? COMPILER_TRAINING : COMPILER_JIT);
+    else if (start.image)
+        compiler_discard_image_code();
+    exit(thread_run_main(run_program, &start));
+}

@@ -1,0 +1,134 @@
+// The application loader's class path. An image holds it unopened, so a JAR is only read when a run needs
+// something that the image lacks.
+#include "runtime/jdk/snapshot/state.h"
+
+#include "runtime/heap/heap.h"
+#include "runtime/interpreter/interpreter.h"
+#include "runtime/jdk/members.h"
+#include "runtime/jdk/strings.h"
+#include "runtime/options.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define URL_CLASS_PATH "jdk/internal/loader/URLClassPath"
+
+static JDK_FIELD(class_path_field, "jdk/internal/loader/BuiltinClassLoader", "ucp", "L" URL_CLASS_PATH ";");
+static JDK_METHOD(create_class_path, URL_CLASS_PATH, "<init>", "(Ljava/lang/String;Z)V");
+static JDK_METHOD(file_url, URL_CLASS_PATH, "toFileURL", "(Ljava/lang/String;)Ljava/net/URL;");
+
+// For each entry of the opened class path, the URL that its classes' code source and packages share.
+static Root *locations SAVED;
+static size_t location_count SAVED;
+
+typedef struct Opening {
+    OpenedClassPath result;
+    VECTOR(Root) locations;
+} Opening;
+
+static Ref application_class_path(void) {
+    return object_get_ref(*snapshot_application_loader()->object, class_path_field);
+}
+
+static void add_entry(Thread *thread, Opening *opening, Ref url) {
+    Root location = root_create(arena_permanent(), url);
+    AUTO_FREE char *protocol = string_to_text(named_get(url, "protocol"));
+    if (strcmp(protocol, "file") != 0)
+        fail("cannot build an image with a %s: URL on the class path", protocol);
+    Method *decode = named_method(named_class(thread, "sun/net/www/ParseUtil"), "decode",
+                                  "(Ljava/lang/String;)Ljava/lang/String;");
+    Ref path = call_java(thread, decode, named_get(*location, "path")).ref;
+    snapshot_check(thread, "read the class path");
+    VECTOR_PUSH(opening->result.entries, string_to_text(path));
+    VECTOR_PUSH(opening->locations, location);
+}
+
+static void add_entries(Thread *thread, Opening *opening, Ref urls) {
+    HANDLE_SCOPE(thread);
+    Handle array = handle_new(thread, urls);
+    for (int32_t i = 0; *array && i < array_length(*array); i++)
+        add_entry(thread, opening, ARRAY_DATA(Ref, *array)[i]);
+}
+
+static bool is_signed(Ref loader) {
+    if (strcmp(object_class(loader)->name->text, URL_CLASS_PATH "$JarLoader") != 0)
+        return false;
+    Ref source = named_get(named_get(named_get(loader, "jar"), "res"), "zsrc");
+    return named_get(source, "signatureMetaNames");
+}
+
+OpenedClassPath snapshot_open_class_path(Thread *thread) {
+    HANDLE_SCOPE(thread);
+    Opening opening = {0};
+    Handle class_path = handle_new(thread, application_class_path());
+    add_entries(thread, &opening, named_call(thread, *class_path, "getURLs", "()[Ljava/net/URL;").ref);
+    Method *open = named_method(object_class(*class_path), "getLoader", "(I)L" URL_CLASS_PATH "$Loader;");
+    Handle loader = handle_new(thread, 0);
+    for (int32_t i = 0; (*loader = call_java(thread, open, *class_path, i).ref); i++) {
+        opening.result.has_signed_jar |= is_signed(*loader);
+        // A manifest's entries are parsed anew by each call, so the loader's own URL is another object.
+        bool is_jar = strcmp(object_class(*loader)->name->text, URL_CLASS_PATH "$JarLoader") == 0;
+        add_entry(thread, &opening, named_get(*loader, is_jar ? "csu" : "base"));
+        add_entries(thread, &opening, named_call(thread, *loader, "getClassPath", "()[Ljava/net/URL;").ref);
+    }
+    snapshot_check(thread, "read the class path");
+
+    location_count = opening.locations.count;
+    locations = arena_allocate_cold(arena_permanent(), (location_count + 1) * sizeof *locations);
+    for (size_t i = 0; i < location_count; i++)
+        locations[i] = opening.locations.items[i];
+    free(opening.locations.items);
+    return opening.result;
+}
+
+static void renew_class_path(Thread *thread) {
+    Ref text = properties_get(thread, "java.class.path");
+    // An empty class path means the working directory, except when a module is launched.
+    if (text && string_length(text) == 0 && vm_options_property("jdk.module.main"))
+        text = 0;
+    Ref class_path = call_java_constructor(thread, create_class_path, text, false);
+    snapshot_check(thread, "set up the class path");
+    object_set_ref(*snapshot_application_loader()->object, class_path_field, class_path);
+}
+
+static void close_module_readers(Thread *thread, Ref loader) {
+    HANDLE_SCOPE(thread);
+    named_set(loader, "resourceCache", 0);
+    Handle map = handle_new(thread, named_get(loader, "moduleToReader"));
+    Ref values = named_call(thread, *map, "values", "()Ljava/util/Collection;").ref;
+    Handle readers = handle_new(thread, collection_elements(thread, values));
+    for (int32_t i = 0; i < array_length(*readers); i++)
+        named_call(thread, ARRAY_DATA(Ref, *readers)[i], "close", "()V");
+    named_call(thread, *map, "clear", "()V");
+}
+
+void class_path_close(Thread *thread) {
+    named_call(thread, application_class_path(), "closeLoaders", "()Ljava/util/List;");
+    renew_class_path(thread);
+    close_module_readers(thread, named_get(*snapshot_platform_loader()->object, "parent"));
+    close_module_readers(thread, *snapshot_platform_loader()->object);
+    close_module_readers(thread, *snapshot_application_loader()->object);
+}
+
+// Overwrites the saved URL, so that all who share it follow.
+static void move_location(Thread *thread, Root location, const char *path) {
+    Ref text = string_from_text(thread, path);
+    Ref url = text ? call_java(thread, file_url, text).ref : 0;
+    snapshot_check(thread, "set up the class path");
+    if (!url)
+        return;
+    memcpy(object_at(*location) + 1, object_at(url) + 1, object_size(url) - OBJECT_HEADER_SIZE);
+    card_mark(object_at(*location));
+}
+
+void class_path_refresh(Thread *thread, const Refresh *refresh) {
+    for (size_t i = 0; refresh->moved_entries && i < location_count; i++)
+        move_location(thread, locations[i], refresh->moved_entries[i]);
+    if (refresh->class_path_changed)
+        renew_class_path(thread);
+}
+
+bool class_path_holds(const Field *field) {
+    return field->offset == class_path_field &&
+           strcmp(field->holder->name->text, "jdk/internal/loader/BuiltinClassLoader") == 0;
+}

@@ -1,0 +1,73 @@
+// The loaders, classes and methods that an image can hold.
+#include "runtime/jdk/snapshot/state.h"
+
+#include "runtime/interpreter/method_state.h"
+#include "runtime/jdk/members.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static JDK_CLASS(class_loaders, "jdk/internal/loader/ClassLoaders");
+
+Loader *snapshot_platform_loader(void) {
+    return loader_of(named_get_static(class_loaders, "PLATFORM_LOADER"));
+}
+
+Loader *snapshot_application_loader(void) {
+    return loader_of(named_get_static(class_loaders, "APP_LOADER"));
+}
+
+static int compare_classes(const void *left, const void *right) {
+    uint32_t a = (*(Class *const *)left)->id, b = (*(Class *const *)right)->id;
+    return (a > b) - (a < b);
+}
+
+ClassList snapshot_classes(void) {
+    const Loader *loaders[] = {loader_boot(), snapshot_platform_loader(), snapshot_application_loader()};
+    ClassList classes = {0};
+    for (size_t i = 0; i < COUNT_OF(loaders); i++)
+        for (Class *class = loaders[i]->classes; class; class = class->next_in_loader)
+            VECTOR_PUSH(classes, class);
+    if (classes.count)
+        qsort(classes.items, classes.count, sizeof(Class *), compare_classes);
+    return classes;
+}
+
+static int compare_first_uses(const void *left, const void *right) {
+    uint32_t a = method_state(*(Method *const *)left)->first_use;
+    uint32_t b = method_state(*(Method *const *)right)->first_use;
+    return (a > b) - (a < b);
+}
+
+MethodList snapshot_used_methods(void) {
+    ClassList classes = snapshot_classes();
+    MethodList methods = {0};
+    for (size_t i = 0; i < classes.count; i++) {
+        Class *class = classes.items[i];
+        for (unsigned index = 0; index < class->method_count; index++)
+            if (method_state_if_any(&class->methods[index]))
+                VECTOR_PUSH(methods, &class->methods[index]);
+    }
+    free(classes.items);
+    if (methods.count)
+        qsort(methods.items, methods.count, sizeof(Method *), compare_first_uses);
+    return methods;
+}
+
+bool snapshot_is_proxy(const Class *class) {
+    return class->super && strcmp(class->super->name->text, "java/lang/reflect/Proxy") == 0 &&
+           strstr(class->name->text, "$Proxy");
+}
+
+bool snapshot_depends_on_user_assertions(void) {
+    const Symbol *name = symbol_of("$assertionsDisabled"), *descriptor = symbol_of("Z");
+    ClassList classes = snapshot_classes();
+    bool depends = false;
+    for (size_t i = 0; i < classes.count && !depends; i++) {
+        const Class *class = classes.items[i];
+        depends = class->loader != loader_boot() && class_state(class) == CLASS_INITIALIZED &&
+                  class_declared_field(class, name, descriptor);
+    }
+    free(classes.items);
+    return depends;
+}
