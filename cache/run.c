@@ -26,8 +26,8 @@ static bool application_image_serves(const RunRequest *request, bool has_usual_a
     if (request->require_image)
         fail("%s cannot be used: %s", path, verdict.reason);
     if (verdict.is_stale)
-        fprintf(stderr, "aotc: running without %s, as %s; rebuild it with: aotc build -o %s --profile %s\n", path,
-                verdict.reason, path, path);
+        fprintf(stderr, "aotc: running without %s, as %s; rebuild it with: aotc build -o %s --profile %s\n",
+                path, verdict.reason, path, path);
     free(verdict.reason);
     return false;
 }

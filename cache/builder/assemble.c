@@ -133,7 +133,8 @@ static void compile(Builder *builder) {
     VECTOR(ImageMethod) methods = {0};
     for (size_t i = 0; i < builder->methods.count && ImageCode && !vm_options.interpret_only; i++) {
         Method *method = builder->methods.items[i];
-        bool is_spent = method == method->holder->initializer && class_state(method->holder) == CLASS_INITIALIZED &&
+        bool is_spent = method == method->holder->initializer &&
+                        class_state(method->holder) == CLASS_INITIALIZED &&
                         !snapshot_runs_again(method->holder);
         if (!method->code || is_spent)
             continue;
@@ -141,7 +142,8 @@ static void compile(Builder *builder) {
         VECTOR_PUSH(methods, (ImageMethod){method, is_hot ? TIER_OPTIMIZED : TIER_QUICK});
         statistics[STATISTIC_OPTIMIZED_METHODS] += is_hot;
     }
-    size_t compiled = compiler_compile_for_image(builder->thread, methods.items, methods.count, snapshot_may_fold);
+    size_t compiled =
+        compiler_compile_for_image(builder->thread, methods.items, methods.count, snapshot_may_fold);
     statistics[STATISTIC_COMPILED_METHODS] = compiled;
     statistics[STATISTIC_REFUSED_METHODS] = methods.count - compiled;
     free(methods.items);
@@ -161,8 +163,9 @@ static void write_image(Builder *builder) {
         fail("cannot write %s: %s", builder->request->output_path, strerror(errno));
     const uint64_t *statistics = builder->header.statistics;
     fprintf(stderr, "%saotc: wrote %s: %" PRIu64 " classes, %" PRIu64 " compiled methods, %.1f MB\n",
-            isatty(STDERR_FILENO) ? "\033[K" : "", builder->request->output_path, statistics[STATISTIC_CLASSES],
-            statistics[STATISTIC_COMPILED_METHODS], (double)file.count / MEGABYTE);
+            isatty(STDERR_FILENO) ? "\033[K" : "", builder->request->output_path,
+            statistics[STATISTIC_CLASSES], statistics[STATISTIC_COMPILED_METHODS],
+            (double)file.count / MEGABYTE);
     free(file.items);
 }
 

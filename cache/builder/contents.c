@@ -26,9 +26,10 @@ static Class *define_proxy(Builder *builder, const RecordedClass *recorded, Clas
 // NULL for a class that has been removed since, or that the program defined from bytes of its own.
 static Class *load(Builder *builder, const RecordedClass *recorded, Class *const *classes) {
     Thread *thread = builder->thread;
-    Class *class = recorded->proxy_interfaces.count
-                       ? define_proxy(builder, recorded, classes)
-                       : loader_try_load(thread, recorded_loader(recorded->loader), symbol_of(recorded->name));
+    Class *class =
+        recorded->proxy_interfaces.count
+            ? define_proxy(builder, recorded, classes)
+            : loader_try_load(thread, recorded_loader(recorded->loader), symbol_of(recorded->name));
     thread->exception = 0;
     return class;
 }
@@ -55,8 +56,9 @@ void builder_add_recording(Builder *builder, const Recording *recording, bool is
             continue;
         Class *class = classes[i] = load(builder, recorded, classes);
         statistics[STATISTIC_MISSING_CLASSES] += !class && !is_background;
-        statistics[STATISTIC_CHANGED_CLASSES] += class && class->file && !recorded->proxy_interfaces.count &&
-                                                 content_hash(class->file, class->file_length) != recorded->hash;
+        statistics[STATISTIC_CHANGED_CLASSES] +=
+            class && class->file && !recorded->proxy_interfaces.count &&
+            content_hash(class->file, class->file_length) != recorded->hash;
     }
     // A class that fails verification stays unlinked, and fails again when the program uses it.
     for (size_t i = 0; i < recording->classes.count; i++) {
@@ -67,7 +69,8 @@ void builder_add_recording(Builder *builder, const Recording *recording, bool is
     for (int for_boot = 0; for_boot <= 1; for_boot++) {
         for (size_t i = 0; i < recording->methods.count; i++) {
             const RecordedMethod *recorded = &recording->methods.items[i];
-            Method *method = only_served_boot(recording, i) == for_boot ? find_method(recorded, classes) : NULL;
+            Method *method =
+                only_served_boot(recording, i) == for_boot ? find_method(recorded, classes) : NULL;
             if (!method)
                 continue;
             builder_add_method(builder, method);

@@ -12,6 +12,8 @@
 
 // Whether the image holds the class already, so that resolving its name brings in nothing new.
 static bool is_in_image(const Class *from, unsigned index) {
+    if (from->flags & CLASS_HIDDEN)
+        return true; // it was generated from classes that are loaded, and no loader knows its own name
     const Symbol *name = constant_text(from, index);
     if (name->text[0] == '[') {
         const char *element = name->text + strspn(name->text, "[");
@@ -20,9 +22,7 @@ static bool is_in_image(const Class *from, unsigned index) {
         name = symbol_intern(element + 1, strlen(element) - 2);
     }
     return loader_find_loaded(from->loader, name) || loader_find_loaded(loader_boot(), name) ||
-           (from->loader != loader_boot() && loader_find_loaded(snapshot_platform_loader(), name)) ||
-           ((from->flags & CLASS_HIDDEN) && read_u16(constant_data(from, index)) &&
-            strncmp(from->name->text, name->text, name->length) == 0);
+           (from->loader != loader_boot() && loader_find_loaded(snapshot_platform_loader(), name));
 }
 
 static bool owner_is_in_image(const Class *from, unsigned index) {

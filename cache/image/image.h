@@ -1,8 +1,8 @@
 // The image file: a header, then the used part of each saved space of the region, then the profile.
 //
 // A start maps each space privately at the address where it was built and copies the saved globals back.
-// Nothing is parsed or relocated, so those parts only serve the executable that wrote them. The header's first
-// part, with the launch and the profile, is the same in every release. docs/formats.md gives the bytes.
+// Nothing is parsed or relocated, so those parts only serve the executable that wrote them. The header's
+// first part, with the launch and the profile, is the same in every release. docs/formats.md gives the bytes.
 #pragma once
 
 #include "cache/files.h"
@@ -38,8 +38,8 @@ typedef enum Statistic {
 // What a run must agree with for the saved parts to serve it.
 typedef struct Conditions {
     const char *java_home;
-    const char *class_path; // absolute; NULL if the image holds no class from it
-    const char *settings;   // the assertion rules and the like, as one text
+    const char *class_path;      // absolute; NULL if the image holds no class from it
+    const char *settings;        // the assertion rules and the like, as one text
     VECTOR(Property) properties; // a NULL value must be unset
     Dependencies dependencies;
     bool depends_on_user_assertions, user_assertions;

@@ -12,7 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-FLAG_INT(ImageCacheLimit, 1024, 0, 1 << 20, "megabytes of unpacked images to keep in the user's cache folder");
+FLAG_INT(ImageCacheLimit, 1024, 0, 1 << 20,
+         "megabytes of unpacked images to keep in the user's cache folder");
 
 enum { COMPRESSION_LEVEL = 12 };
 
@@ -35,7 +36,8 @@ Writer image_pack(const Writer *image) {
 }
 
 bool image_is_packed(const FileView *file) {
-    return file->size >= sizeof(Prefix) && memcmp(file->bytes, empty_prefix.magic, sizeof empty_prefix.magic) == 0;
+    return file->size >= sizeof(Prefix) &&
+           memcmp(file->bytes, empty_prefix.magic, sizeof empty_prefix.magic) == 0;
 }
 
 // The folder, made if need be, or NULL. Its files are run as code, so nobody else may be able to write there.
@@ -57,7 +59,8 @@ static char *cache_folder(void) {
     return NULL;
 }
 
-// Deletes the files that were read longest ago until `needed` bytes fit. A process that has one mapped keeps it.
+// Deletes the files that were read longest ago until `needed` bytes fit. A process that has one mapped keeps
+// it.
 static bool make_room(const char *folder, size_t needed) {
     size_t limit = (size_t)ImageCacheLimit << 20;
     DIR *listing = needed <= limit ? opendir(folder) : NULL;

@@ -7,6 +7,6 @@
 void recorder_start(const char *path, const Launch *launch);
 
 Loader *recorded_loader(RecordedLoader loader);
-// Adds the recorded counts, sites and traps to the compiler's profile of the method. `classes` holds, for each
-// class of the recording, the loaded class or NULL.
+// Adds the recorded counts, sites and traps to the compiler's profile of the method. `classes` holds, for
+// each class of the recording, the loaded class or NULL.
 void recorded_method_restore(const RecordedMethod *recorded, Method *method, Class *const *classes);

@@ -138,7 +138,8 @@ const char *profile_decode(const uint8_t *bytes, size_t size, Profile *profile) 
     static const char damaged[] = "is a damaged profile";
     Reader reader = {.next = bytes, .end = bytes + size};
     do {
-        if ((size_t)(reader.end - reader.next) < sizeof magic || memcmp(reader.next, magic, sizeof magic) != 0)
+        if ((size_t)(reader.end - reader.next) < sizeof magic ||
+            memcmp(reader.next, magic, sizeof magic) != 0)
             return reader.next == bytes ? "is not a profile" : damaged;
         reader.next += sizeof magic;
         if (read_number(&reader) > FORMAT_VERSION)

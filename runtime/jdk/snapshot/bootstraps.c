@@ -75,17 +75,19 @@ static bool can_link(Thread *thread, Class *class, unsigned index, int depth) {
     if (!is_pure || depth > DEEPEST_NESTING)
         return false;
 
-    bool is_lambda =
-        constant_tag(class, index) == CONSTANT_INVOKE_DYNAMIC && handle_is_among(class, bootstrap, pure_bootstraps, 1);
-    if (is_lambda && !is_safe_interface(thread, descriptor_load_class(thread, class->loader,
-                                                                     descriptor_return_type(site.descriptor->text))))
+    bool is_lambda = constant_tag(class, index) == CONSTANT_INVOKE_DYNAMIC &&
+                     handle_is_among(class, bootstrap, pure_bootstraps, 1);
+    if (is_lambda &&
+        !is_safe_interface(thread, descriptor_load_class(thread, class->loader,
+                                                         descriptor_return_type(site.descriptor->text))))
         return false;
     for (size_t i = 0; i < count; i++) {
         unsigned argument = read_u16(arguments + 2 * i);
         ConstantTag tag = constant_tag(class, argument);
         if (tag == CONSTANT_DYNAMIC && !can_link(thread, class, argument, depth + 1))
             return false;
-        if (tag == CONSTANT_CLASS && is_lambda && !is_safe_interface(thread, resolve_class(thread, class, argument)))
+        if (tag == CONSTANT_CLASS && is_lambda &&
+            !is_safe_interface(thread, resolve_class(thread, class, argument)))
             return false;
     }
     return true;

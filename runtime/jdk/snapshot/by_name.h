@@ -1,5 +1,5 @@
-// The builder's access to the JDK's private members. Unlike the tables of members.h, it loads nothing until it
-// is used, so ordinary runs do not pay for it. A member that is missing ends the process with its name.
+// The builder's access to the JDK's private members. Unlike the tables of members.h, it loads nothing until
+// it is used, so ordinary runs do not pay for it. A member that is missing ends the process with its name.
 #pragma once
 
 #include "runtime/jdk/snapshot/snapshot.h"

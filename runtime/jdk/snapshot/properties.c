@@ -150,8 +150,10 @@ void properties_note_edits(Thread *thread) {
     hooks.method_is_hot = NULL;
     Handle saved = handle_new(thread, object_get_ref(class_mirror(vm_class), saved_properties_field));
     Handle current = handle_new(thread, system_properties());
-    int32_t keys = named_call(thread, *saved, "size", "()I").i + named_call(thread, *current, "size", "()I").i;
-    Handle list = handle_new(thread, heap_new_array(thread, class_array_of(thread, jdk_object_class), 2 * keys));
+    int32_t keys =
+        named_call(thread, *saved, "size", "()I").i + named_call(thread, *current, "size", "()I").i;
+    Handle list =
+        handle_new(thread, heap_new_array(thread, class_array_of(thread, jdk_object_class), 2 * keys));
     snapshot_check(thread, "save the system properties");
     list_differences(thread, current, saved, list, list_differences(thread, saved, current, list, 0));
     edits = root_create(arena_permanent(), *list);

@@ -7,8 +7,8 @@
 //   dropped    closed or put back to uninitialised before saving, and made again on first use: JARs, seeds
 //   keyed      the image only serves runs that agree with it: the properties that were read while building
 //
-// The builder calls these in the order below, with no other thread running Java code. A failure there ends the
-// process with a message.
+// The builder calls these in the order below, with no other thread running Java code. A failure there ends
+// the process with a message.
 #pragma once
 
 #include "runtime/classes/loader.h"
@@ -32,8 +32,8 @@ OpenedClassPath snapshot_open_class_path(Thread *thread);
 
 // Defines the proxy class for these interfaces. Returns NULL, with nothing pending, if it cannot.
 Class *snapshot_define_proxy(Thread *thread, Loader *loader, Class *const *interfaces, size_t count);
-// Whether linking this InvokeDynamic or Dynamic constant runs only code of the JDK that has no visible effect.
-// It may load classes.
+// Whether linking this InvokeDynamic or Dynamic constant runs only code of the JDK that has no visible
+// effect. It may load classes.
 bool snapshot_can_link(Thread *thread, Class *class, unsigned index);
 
 // Runs what snapshot_refresh will, and returns the methods that took part.

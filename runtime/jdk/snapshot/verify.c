@@ -83,7 +83,8 @@ static void search_object(Ref object, void *context) {
 static const char *field_at(const Class *class, size_t offset, bool is_static) {
     for (; class; class = class->super)
         for (unsigned i = 0; i < class->field_count; i++)
-            if (class->fields[i].offset == offset && !(class->fields[i].access_flags & ACC_STATIC) != is_static)
+            if (class->fields[i].offset == offset &&
+                !(class->fields[i].access_flags & ACC_STATIC) != is_static)
                 return class->fields[i].name->text;
     return "an element";
 }
@@ -108,7 +109,8 @@ static void verify_object(Ref object, void *context) {
     Class *const *classes = context;
     const Class *class = object_class(object);
     for (size_t i = 0; i < COUNT_OF(rules); i++)
-        if (classes[i] && class_is_subtype(class, classes[i]) && (!rules[i].applies || rules[i].applies(object)))
+        if (classes[i] && class_is_subtype(class, classes[i]) &&
+            (!rules[i].applies || rules[i].applies(object)))
             reject(object, rules[i].problem);
     if (class->file && class_state(class) != CLASS_INITIALIZED && class_is_dropped(class))
         reject(object, "an instance of a class that was reset");
@@ -117,7 +119,8 @@ static void verify_object(Ref object, void *context) {
 void snapshot_verify(void) {
     Class *classes[COUNT_OF(rules)];
     for (size_t i = 0; i < COUNT_OF(rules); i++)
-        classes[i] = rules[i].class_name[0] == '[' ? class_primitive_array(TYPE_BYTE)
-                                                   : loader_find_loaded(loader_boot(), symbol_of(rules[i].class_name));
+        classes[i] = rules[i].class_name[0] == '['
+                         ? class_primitive_array(TYPE_BYTE)
+                         : loader_find_loaded(loader_boot(), symbol_of(rules[i].class_name));
     heap_for_each_image_object(verify_object, classes);
 }
