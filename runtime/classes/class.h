@@ -140,7 +140,7 @@ enum {
     CLASS_CLONEABLE = 1 << 2,
     CLASS_RECORD = 1 << 3,
     CLASS_HAS_DEFAULT_METHODS = 1 << 4,
-    CLASS_PRIVILEGED = 1 << 5, // of the boot or platform loader, so the JDK's annotations count
+    CLASS_PRIVILEGED = 1 << 5,               // of the boot or platform loader, so the JDK's annotations count
     CLASS_INHERITS_DEFAULT_METHODS = 1 << 6, // an interface that it names, or one of theirs, has some
     CLASS_HAS_POLYMORPHIC_METHODS = 1 << 7,  // declared or inherited
     CLASS_TRUSTED = 1 << 8,                  // not verified

@@ -30,8 +30,9 @@ Loader *loader_boot(void); // the head of the list of all loaders
 Loader *loader_of(Ref class_loader);
 // NULL if it has none yet. Takes no lock, so the collector may call it.
 Loader *loader_of_if_any(Ref class_loader);
-// In a collection: unlinks the dead loaders, calls hooks.loader_unloading for each, and only then releases all
-// that they own, since they may refer to one another. It does not ask about a loader of the permanent arena.
+// In a collection: unlinks the dead loaders, calls hooks.loader_unloading for each, and only then releases
+// all that they own, since they may refer to one another. It does not ask about a loader of the permanent
+// arena.
 void loaders_unload(bool (*is_dead)(const Loader *loader));
 // Interns a symbol that lasts at least as long as the loader.
 const Symbol *loader_intern(Loader *loader, const char *text, size_t length);

@@ -7,7 +7,7 @@ struct Symbol {
     uint32_t hash;
     uint32_t length;
     uint32_t holders; // 0 if it is permanent; otherwise one more than the unreleased symbol_acquire calls
-    char text[]; // ends with a NUL
+    char text[];      // ends with a NUL
 };
 
 const Symbol *symbol_intern(const char *text, size_t length);
@@ -20,3 +20,5 @@ const Symbol *symbol_acquire(const char *text, size_t length);
 void symbol_release(const Symbol *symbol);
 // In a collection: frees the symbols that nobody holds.
 void symbols_sweep(void);
+
+uint32_t symbol_hash(const char *text, size_t length);
