@@ -1,7 +1,6 @@
 // The natives of java.lang.Class that describe a class as a whole, and its relations to other classes.
 #include "runtime/classes/constants.h"
 #include "runtime/classes/descriptor.h"
-#include "runtime/classes/loader.h"
 #include "runtime/classes/resolve.h"
 #include "runtime/jdk/exceptions.h"
 #include "runtime/jdk/members.h"
@@ -33,38 +32,6 @@ static const uint8_t *class_attribute(const Class *class, const char *name) {
 
 BUILTIN(object_get_class, "java/lang/Object", "getClass", NULL) {
     return mirror_value(object_class((Ref)arguments[0]));
-}
-
-// Whether `name`, with slashes, is a binary name or an array's descriptor.
-static bool is_loadable_name(const char *name) {
-    size_t dimensions = strspn(name, "["), length = strlen(name);
-    const char *start = name + dimensions, *end = name + length;
-    if (dimensions > UINT8_MAX || length > UINT16_MAX)
-        return false;
-    if (dimensions && (*start != 'L' || end[-1] != ';'))
-        return end - start == 1 && strchr("ZBCSIJFD", *start);
-    if (dimensions)
-        start++, end--;
-    return start < end && start + strcspn(start, ";[") == end && *start != '/' && end[-1] != '/' &&
-           !strstr(start, "//");
-}
-
-BUILTIN(class_for_name, CLASS, "forName0", NULL) {
-    if (!(Ref)arguments[0]) {
-        throw_null_pointer(thread);
-        return VOID_VALUE;
-    }
-    AUTO_FREE char *name = string_to_text((Ref)arguments[0]);
-    Class *class = NULL;
-    if (!strchr(name, '/')) {
-        for (char *dot = strchr(name, '.'); dot; dot = strchr(dot, '.'))
-            *dot = '/';
-        if (is_loadable_name(name))
-            class = loader_try_load(thread, loader_of((Ref)arguments[2]), symbol_of(name));
-    }
-    if (!class && !thread->exception)
-        throw_new(thread, "java/lang/ClassNotFoundException", "%s", name);
-    return mirror_value(class && (!arguments[1] || class_initialize(thread, class)) ? class : NULL);
 }
 
 BUILTIN(class_get_primitive, CLASS, "getPrimitiveClass", NULL) {
