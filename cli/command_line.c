@@ -45,6 +45,7 @@ static const Option options[] = {
     {"--compress", COMMAND_BUILD, OPTION_SWITCH, 0, FIELD(compress)},
     {"--base", COMMAND_BUILD, OPTION_SWITCH, 0, FIELD(is_base)},
     {"--runs", COMMAND_BENCH, OPTION_VALUE, 0, FIELD(runs)},
+    {"--budget", COMMAND_BENCH, OPTION_VALUE, 0, FIELD(budget)},
     {"--html", COMMAND_BENCH, OPTION_VALUE, 0, FIELD(html_path)},
     {"--stdin", COMMAND_BENCH, OPTION_VALUE, 0, FIELD(input_path)},
     {"--json", COMMAND_BENCH | COMMAND_INSPECT, OPTION_SWITCH, 0, FIELD(as_json)},

@@ -23,7 +23,7 @@ typedef struct CommandLine {
     const char *image_path, *record_path, *output_path;
     Words profile_paths;
     bool require_image, no_image, compress, is_base;
-    const char *runs, *html_path, *input_path; // for `bench`
+    const char *runs, *budget, *html_path, *input_path; // for `bench`
     bool as_json;
 
     bool wants_help;

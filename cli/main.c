@@ -1,4 +1,5 @@
 // The aotc command: picks the sub-command, and hands its request to the layers below.
+#include "cli/bench/bench.h"
 #include "cli/help.h"
 #include "cli/java_options.h"
 #include "runtime/jdk/boot.h"
@@ -74,6 +75,7 @@ static int execute(Command command, int count, char **words) {
     }
     switch (command) {
     case COMMAND_BUILD: return build(&line);
+    case COMMAND_BENCH: bench_run(&line); return 0;
     case COMMAND_INSPECT: return inspect(&line);
     default: return run(&line);
     }
@@ -91,6 +93,8 @@ int main(int count, char **words) {
         return execute(COMMAND_RUN, count - 2, words + 2);
     if (strcmp(name, "build") == 0)
         return execute(COMMAND_BUILD, count - 2, words + 2);
+    if (strcmp(name, "bench") == 0)
+        return execute(COMMAND_BENCH, count - 2, words + 2);
     if (strcmp(name, "inspect") == 0)
         return execute(COMMAND_INSPECT, count - 2, words + 2);
     if (strcmp(name, "--version") == 0 || strcmp(name, "-version") == 0) {
@@ -98,7 +102,7 @@ int main(int count, char **words) {
         return 0;
     }
     if (strcmp(name, "help") != 0 && strcmp(name, "--help") != 0 && strcmp(name, "-h") != 0)
-        fail("unknown command %s: the commands are run, build and inspect; see aotc --help", name);
+        fail("unknown command %s: the commands are run, build, bench and inspect; see aotc --help", name);
     help_print(stdout);
     return 0;
 }

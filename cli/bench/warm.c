@@ -1,0 +1,66 @@
+// Warm latency: each contestant is a child process that starts a VM and calls main repeatedly. The times are
+// written to shared memory, so those of a child that fails half way are kept.
+#include "cli/bench/bench.h"
+#include "cli/java_options.h"
+#include "runtime/jdk/repeat.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef struct Contestant {
+    char name[16], option[28];
+    bool uses_image;
+} Contestant;
+
+static const Contestant contestants[WARM_CONTESTANTS] = {
+    {"image", "", true},
+    {"all tiers", "", false},
+    {"quick code", "-XX:TieredStopAtLevel=1", false},
+    {"interpreter", "-Xint", false},
+};
+
+enum { ALL_CALLS_MADE = 100 }; // unlike a status that the VM ends with
+
+static Repetition repetition;
+static WarmResult *child_result;
+
+static void repeat_and_exit(Thread *thread) {
+    _exit(repeat_main(thread, &repetition, child_result->seconds, &child_result->count) ? ALL_CALLS_MADE : 1);
+}
+
+static _Noreturn void run_child(const Bench *bench, const Contestant *contestant, WarmResult *result) {
+    bench_redirect(bench);
+    repetition = (Repetition){WARM_CALLS, bench->budget_seconds, bench->line->input_path};
+    child_result = result;
+    CommandLine line = *bench->line;
+    if (*contestant->option)
+        VECTOR_PUSH(line.strong_options, contestant->option);
+    java_options_apply(image_launch(bench->image), &line);
+    cache_run(&(RunRequest){.image = contestant->uses_image ? bench->image : NULL,
+                            .require_image = contestant->uses_image,
+                            .no_image = line.no_image,
+                            .after_boot = repeat_and_exit});
+}
+
+void bench_measure_warm(Bench *bench) {
+    bench->warm = mmap(NULL, WARM_CONTESTANTS * sizeof(WarmResult), PROT_READ | PROT_WRITE,
+                       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    CHECK(bench->warm != MAP_FAILED);
+    for (size_t i = 0; i < WARM_CONTESTANTS; i++) {
+        WarmResult *result = &bench->warm[i];
+        result->name = contestants[i].name;
+        bench_progress("Warm latency: %s (%zu of %d)", result->name, i + 1, WARM_CONTESTANTS);
+        pid_t child = fork();
+        if (child < 0)
+            fail("cannot start a process: %s", strerror(errno));
+        if (child == 0)
+            run_child(bench, &contestants[i], result);
+        int status = 0;
+        CHECK(waitpid(child, &status, 0) == child);
+        if (!WIFEXITED(status) || WEXITSTATUS(status) != ALL_CALLS_MADE)
+            result->problem = format_text("call %zu failed", result->count + 1);
+    }
+}

@@ -1,0 +1,14 @@
+// Calling the program's main method again and again in one process, to time it.
+#pragma once
+
+#include "runtime/base/types.h"
+
+typedef struct Repetition {
+    size_t limit;           // the most calls to make
+    double budget_seconds;  // no call but the first starts after this long
+    const char *input_path; // what the standard input is, so that each call can read it afresh; or NULL
+} Repetition;
+
+// Stores the time of each call, and counts the calls as it goes. System.exit ends only the call. Returns
+// false, having printed it, if main throws an exception.
+bool repeat_main(Thread *thread, const Repetition *repetition, double *seconds, size_t *count);
