@@ -8,9 +8,12 @@
 #include "runtime/heap/heap.h"
 #include "runtime/interpreter/activation.h"
 #include "runtime/interpreter/arithmetic.h"
+#include "runtime/interpreter/observer.h"
 
 #include <math.h>
 #include <string.h>
+
+bool (*interpreter_observer)(Thread *thread, const Frame *frame, uint32_t bci);
 
 static inline float get_float(const Slot *slot) {
     return (Value){.i = (int32_t)*slot}.f;
@@ -124,7 +127,7 @@ static __attribute__((noinline)) bool continue_compiled(Thread *thread, Frame *f
 // The formatter does not know that these macros make labels.
 // clang-format off
 #define CASE(name) label_##name
-#define DISPATCH() goto *labels[*pc]
+#define DISPATCH() goto *table[*pc]
 #define NEXT(length) do { pc += (length); DISPATCH(); } while (0)
 #define SAVE() (frame->pc = pc, thread->java_top = top)
 #define LOAD() (pc = frame->pc, locals = frame->locals, sites = frame->state->sites)
@@ -186,6 +189,8 @@ Value interpreter_run(Thread *thread, const Frame *boundary) {
         BYTECODES(X) QUICK_BYTECODES(X)
 #undef X
     };
+    static const void *const observed_labels[COUNT_OF(labels)] = {[0 ... COUNT_OF(labels) - 1] = &&observe};
+    const void *const *const table = interpreter_observer ? observed_labels : labels;
     Frame *frame = thread->frame;
     Slot *top = thread->java_top, *locals;
     const uint8_t *pc;
@@ -198,6 +203,12 @@ Value interpreter_run(Thread *thread, const Frame *boundary) {
     if (thread->exception)
         goto exception;
     DISPATCH();
+
+    observe:
+        SAVE();
+        if (!interpreter_observer(thread, frame, frame_bci(frame)))
+            goto unwind;
+        goto *labels[*pc];
 
     // Constants
     CASE(NOP): NEXT(1);

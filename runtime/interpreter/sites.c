@@ -3,6 +3,7 @@
 
 #include "runtime/classes/constants.h"
 #include "runtime/classes/descriptor.h"
+#include "runtime/interpreter/observer.h"
 #include "runtime/jdk/exceptions.h"
 #include "runtime/jdk/invoke.h"
 #include "runtime/jdk/reflection.h"
@@ -145,7 +146,7 @@ uint8_t site_link(Thread *thread, Method *method, uint32_t bci) {
         linked = link_class(thread, method, opcode, index, site);
     if (linked.opcode == BYTECODE_NOP || (linked.initialize && !class_initialize(thread, linked.initialize)))
         return BYTECODE_NOP;
-    if (!linked.initialize || class_state(linked.initialize) == CLASS_INITIALIZED)
+    if (!linked.initialize || (class_state(linked.initialize) == CLASS_INITIALIZED && !interpreter_observer))
         __atomic_store_n(&state->code[bci], linked.opcode, __ATOMIC_RELEASE);
     return linked.opcode;
 }

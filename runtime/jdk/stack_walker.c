@@ -1,5 +1,4 @@
 // Java code that looks at its callers: Reflection.getCallerClass and StackWalker.
-#include "runtime/classes/loader.h"
 #include "runtime/interpreter/interpreter.h"
 #include "runtime/jdk/backtrace.h"
 #include "runtime/jdk/invoke.h"
@@ -15,8 +14,6 @@
 
 static JDK_CLASS(reflect_method_class, "java/lang/reflect/Method");
 static JDK_CLASS(method_accessor_class, "jdk/internal/reflect/MethodAccessorImpl");
-static JDK_CLASS(constructor_accessor_class, "jdk/internal/reflect/ConstructorAccessorImpl");
-static JDK_CLASS(platform_loader_class, "jdk/internal/loader/ClassLoaders$PlatformClassLoader");
 static JDK_CLASS(stack_walker_class, "java/lang/StackWalker");
 static JDK_METHOD(consume_frames, WALKER, "doStackWalk", "(JIIII)Ljava/lang/Object;");
 static JDK_FIELD(frame_member_field, "java/lang/ClassFrameInfo", "classOrMemberName", "Ljava/lang/Object;");
@@ -55,23 +52,6 @@ static Ref caller_mirror(Thread *thread) {
 
 BUILTIN(get_caller_class, "jdk/internal/reflect/Reflection", "getCallerClass", NULL) {
     return (Value){.ref = caller_mirror(thread)};
-}
-
-static bool find_user_loader(const Activation *activation, void *context) {
-    const Class *class = activation->method->holder;
-    Ref loader = *class->loader->object;
-    if (!loader || object_class(loader) == platform_loader_class || is_call_machinery(activation->method) ||
-        class_is_subtype(class, constructor_accessor_class))
-        return true;
-    *(Ref *)context = loader;
-    return false;
-}
-
-JNIEXPORT jobject JVM_LatestUserDefinedLoader(JNIEnv *env) {
-    NATIVE_ENTRY(env);
-    Ref loader = 0;
-    stack_walk(thread, find_user_loader, &loader);
-    return jni_local(thread, loader);
 }
 
 // A walk lasts as long as the call that began it, so the frames that it has copied cannot change. Its address
