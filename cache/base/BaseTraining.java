@@ -167,7 +167,7 @@ public class BaseTraining {
             Collections.synchronizedMap(new HashMap<>()));
         for (Map<String, Integer> map : maps) {
             for (int i = 0; i < 30; i++) {
-                map.put("key" + i, i);
+                map.put(("key" + i).intern(), i);
             }
             map.merge("key1", 1, Integer::sum);
             map.computeIfAbsent("other", String::length);
@@ -194,7 +194,7 @@ public class BaseTraining {
             Collections.sort(list);
             list.sort(Comparator.comparing(String::length).thenComparing(Comparator.reverseOrder()));
             Collections.reverse(list);
-            use(collection, collection.contains("b"), collection.toArray(new String[0]), list.subList(1, 3),
+            use(collection, collection.contains("b"), collection.toArray(new String[0]), list.subList(1, 3).get(0),
                 List.copyOf(collection).equals(list), Set.copyOf(collection), Collections.unmodifiableList(list),
                 collection.stream().count(), list.hashCode(), list.remove(0), list.listIterator().next());
             collection.clear();

@@ -107,7 +107,6 @@ static void load_program(Builder *builder) {
 
 // Linking generates classes, whose methods need linking in turn.
 static void link_program(Builder *builder) {
-    builder_initialize_trivial_classes(builder);
     for (size_t linked = 0; linked < builder->methods.count; builder_add_generated_methods(builder))
         for (; linked < builder->methods.count; linked++)
             builder_link_method(builder, builder->methods.items[linked]);

@@ -66,6 +66,12 @@ void builder_add_recording(Builder *builder, const Recording *recording, bool is
             class_link(builder->thread, classes[i]);
         builder->thread->exception = 0;
     }
+    builder_initialize_trivial_classes(builder);
+    for (size_t i = 0; i < recording->classes.count; i++) {
+        const Numbers *uses = &recording->classes.items[i].reflective_uses;
+        for (size_t use = 0; classes[i] && use < uses->count; use++)
+            snapshot_prepare_reflective_use(builder->thread, classes[i], uses->items[use]);
+    }
     for (int for_boot = 0; for_boot <= 1; for_boot++) {
         for (size_t i = 0; i < recording->methods.count; i++) {
             const RecordedMethod *recorded = &recording->methods.items[i];

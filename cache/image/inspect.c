@@ -1,11 +1,12 @@
 // `aotc inspect`: what an image holds, and whether it is still of use.
 #include "cache/image/image.h"
 
+#include "runtime/base/json.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 // Both forms are a flat list of named values, in which a name may have a list of texts.
 typedef struct Report {
@@ -13,18 +14,10 @@ typedef struct Report {
 } Report;
 
 static void print_text(const Report *report, const char *text) {
-    if (!report->as_json) {
+    if (report->as_json)
+        json_write_string(stdout, text);
+    else
         fputs(text, stdout);
-        return;
-    }
-    putchar('"');
-    for (const unsigned char *next = (const unsigned char *)text; *next; next++) {
-        if (*next == '"' || *next == '\\' || *next < ' ')
-            printf("\\u%04x", *next);
-        else
-            putchar(*next);
-    }
-    putchar('"');
 }
 
 static void begin_item(Report *report, const char *name) {

@@ -49,6 +49,11 @@ static ptrdiff_t class_index(const Recorder *recorder, const Class *class) {
     return found ? found - recorder->classes.items : -1;
 }
 
+static void record_reflective_use(uint32_t use, void *context) {
+    RecordedClass *class = context;
+    VECTOR_PUSH(class->reflective_uses, use);
+}
+
 static void record_class(Recorder *recorder, Class *class) {
     const Class *element = class;
     while (element->component)
@@ -68,6 +73,7 @@ static void record_class(Recorder *recorder, Class *class) {
         }
         VECTOR_PUSH(recorded.proxy_interfaces, (uint32_t)index);
     }
+    snapshot_for_each_reflective_use(class, record_reflective_use, &recorded);
     VECTOR_PUSH(recorder->recording.classes, recorded);
     VECTOR_PUSH(recorder->classes, class);
 }

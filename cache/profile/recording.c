@@ -30,6 +30,7 @@ static void write_class(Writer *writer, const RecordedClass *class) {
     write_number(writer, class->loader);
     write_number(writer, class->is_initialized);
     write_numbers(writer, &class->proxy_interfaces);
+    write_numbers(writer, &class->reflective_uses);
 }
 
 static RecordedClass read_class(Reader *reader, size_t index) {
@@ -38,6 +39,7 @@ static RecordedClass read_class(Reader *reader, size_t index) {
     class.loader = (RecordedLoader)read_index(reader, RECORDED_LOADER_COUNT);
     class.is_initialized = read_index(reader, 2);
     class.proxy_interfaces = read_numbers(reader, index);
+    class.reflective_uses = read_numbers(reader, UINT32_MAX);
     return class;
 }
 
@@ -157,8 +159,10 @@ const char *profile_decode(const uint8_t *bytes, size_t size, Profile *profile) 
 }
 
 void recording_release(Recording *recording) {
-    for (size_t i = 0; i < recording->classes.count; i++)
+    for (size_t i = 0; i < recording->classes.count; i++) {
         free(recording->classes.items[i].proxy_interfaces.items);
+        free(recording->classes.items[i].reflective_uses.items);
+}
     for (size_t i = 0; i < recording->methods.count; i++) {
         RecordedMethod *method = &recording->methods.items[i];
         for (size_t site = 0; site < method->sites.count; site++)

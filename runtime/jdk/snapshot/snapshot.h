@@ -36,6 +36,10 @@ Class *snapshot_define_proxy(Thread *thread, Loader *loader, Class *const *inter
 // effect. It may load classes.
 bool snapshot_can_link(Thread *thread, Class *class, unsigned index);
 
+// Fills one of the class's reflection caches, or prepares calls through one of its members. A use that no longer
+// makes sense is harmless.
+void snapshot_prepare_reflective_use(Thread *thread, Class *class, uint32_t use);
+
 // Runs what snapshot_refresh will, and returns the methods that took part.
 MethodList snapshot_rehearse(Thread *thread);
 // Drops all that must not be saved. No Java code may run afterwards.
@@ -67,3 +71,4 @@ Loader *snapshot_application_loader(void);
 ClassList snapshot_classes(void);       // of the three built-in loaders, in order of id
 MethodList snapshot_used_methods(void); // theirs, in order of first use
 bool snapshot_is_proxy(const Class *class);
+void snapshot_for_each_reflective_use(const Class *class, void (*visit)(uint32_t use, void *context), void *context);

@@ -1,0 +1,147 @@
+# Building images, and that a stale or damaged one never gives a wrong answer.
+. "$ROOT/tests/cli/library.sh"
+
+# program CLASS WORD: the source of a program that prints WORD and its arguments.
+program() {
+    echo "public class $1 { public static void main(String[] a) {
+        System.out.println(\"$2\" + String.join(\"\", a)); System.exit(a.length == 2 ? 3 : 0); } }"
+}
+
+# Without the base image's code, which these tests do not need and which takes most of a build's time.
+build() {
+    aotc build -XX:-ImageIncludesBase "$@" >build.txt 2>&1 || fail "build $*: $(cat build.txt)"
+}
+
+expect_served() {
+    expect_output "$1" aotc run --require-image "${@:2}"
+    [[ ! -s stderr.txt ]] || fail "not silent: $(cat stderr.txt)"
+}
+
+# expect_stale OUTPUT REASON IMAGE
+expect_stale() {
+    expect_output "$1" aotc run --image "$3"
+    expect_in stderr.txt "$2"
+    (($(wc -l <stderr.txt) == 1)) || fail "more than one line: $(cat stderr.txt)"
+    expect_error "$2" aotc run --require-image --image "$3"
+}
+
+# stored_jar JAR CLASS WORD: uncompressed, so that its size only depends on the word's length.
+stored_jar() {
+    program "$2" "$3" >"$2.java"
+    compile stored "$2.java"
+    "$JAVA_HOME/bin/jar" c0fe "$1" "$2" -C stored .
+    rm -r stored "$2.java"
+}
+
+test_a_jar_is_its_content() {
+    stored_jar app.jar App old
+    cp -p app.jar first.jar
+    SECRET=from-the-environment build -o app.aot -jar app.jar from-the-arguments
+    if grep -qa 'from-the-' app.aot; then fail "the image holds the build's arguments or environment"; fi
+    expect_served old! --image app.aot !
+    expect_served old -Xmx40m -Dother=value -Duser.language=tr --image app.aot
+    expect_served old -Xint --image app.aot
+    (cd / && "$AOTC" run --require-image --image "$OLDPWD/app.aot") >elsewhere.txt
+    expect_in elsewhere.txt old
+    touch app.jar
+    expect_served old --image app.aot
+
+    stored_jar new.jar App new
+    cat new.jar >app.jar
+    touch -r first.jar app.jar
+    expect_stale new "app.jar has changed" app.aot
+    build -o app.aot --profile app.aot
+    expect_served new --image app.aot
+}
+
+test_an_image_moves_with_its_jar() {
+    mkdir first
+    make_jar first/app.jar App <<<'public class App { public static void main(String[] a) throws Exception {
+        System.out.println(App.class.getProtectionDomain().getCodeSource().getLocation().getPath());
+        App.class.getResourceAsStream("App.class").close(); } }'
+    build -o first/app.aot -jar first/app.jar
+    cp -r first second
+    rm -r first
+    expect_served "$(pwd -P)/second/app.jar" --image second/app.aot
+}
+
+test_class_folders_are_checked_class_by_class() {
+    mkdir early
+    program App old >App.java
+    compile late App.java
+    build -o app.aot -cp early:late App
+    touch late/Unrelated.class
+    expect_served old --image app.aot
+    program App new >App.java
+    compile early App.java
+    expect_stale new "early/App.class has appeared" app.aot
+    mv early/App.class late
+    expect_stale new "late/App.class has changed" app.aot
+}
+
+test_jars_that_appear_are_noticed() {
+    mkdir lib
+    stored_jar old.jar App old
+    stored_jar new.jar App new
+    echo "Class-Path: absent.jar old.jar" >manifest.txt
+    "$JAVA_HOME/bin/jar" cfm front.jar manifest.txt
+    build -o app.aot -cp 'lib/*:front.jar' App
+    expect_served old --image app.aot
+    cp new.jar absent.jar
+    expect_stale new "absent.jar has appeared" app.aot
+    mv absent.jar lib
+    expect_stale new "the class path has changed" app.aot
+}
+
+test_options_that_the_jdk_has_used_cost_only_speed() {
+    make_jar app.jar App <<<'public class App { public static void main(String[] a) {
+        boolean on = false; assert on = true;
+        System.out.print(on + " " + (Integer.valueOf(500) == Integer.valueOf(500)) + System.lineSeparator()); } }'
+    build -o app.aot -jar app.jar
+    expect_output "true false" aotc run -ea --image app.aot
+    expect_output "false false;" aotc run "-Dline.separator=;" --image app.aot
+    expect_output "false true" aotc run -Djava.lang.Integer.IntegerCache.high=999 --image app.aot
+    [[ ! -s stderr.txt ]] || fail "not silent: $(cat stderr.txt)"
+    expect_error line.separator aotc run --require-image "-Dline.separator=;" --image app.aot
+}
+
+test_damaged_files_and_failed_builds() {
+    stored_jar app.jar App old
+    build -o app.aot -jar app.jar
+    cp app.aot before.aot
+    expect_error "exited with status 3" aotc build -o app.aot -jar app.jar two arguments
+    expect_error "absent/app.aot" aotc build -o absent/app.aot -jar app.jar
+    expect_error "app.jar is not a profile" aotc build -o app.aot --profile app.jar
+    cmp app.aot before.aot
+
+    expect_error "absent.aot cannot be read" aotc run --image absent.aot
+    expect_error "app.jar is not an image" aotc run --image app.jar
+    for size in 12 100 100000; do
+        head -c "$size" app.aot >short.aot
+        expect_error "short.aot is a truncated image" aotc run --image short.aot
+    done
+    printf '\377\377' | dd of=app.aot bs=1 seek=40 conv=notrunc status=none
+    expect_error "app.aot is an image with a damaged header" aotc run --image app.aot
+    expect_output "$(aotc inspect before.aot)" aotc inspect before.aot
+    expect_in stdout.txt current
+    printf '\377\377' | dd of=before.aot bs=1 seek=300000 conv=notrunc status=none
+    expect_error "before.aot is a damaged image" aotc inspect before.aot
+}
+
+test_recordings_merge_into_a_compressed_image() {
+    export XDG_CACHE_HOME=$PWD/cache
+    stored_jar app.jar App old
+    expect_output old aotc run --record one.prof -jar app.jar
+    capture aotc run --record two.prof -jar app.jar exits early
+    build -o app.aot --compress --profile one.prof --profile two.prof
+    expect_served old --image app.aot
+    expect_served old --image app.aot
+    (($(stat -c %s app.aot) * 3 <= $(stat -c %s cache/aotc/*.aot))) || fail "it is not a third of the size"
+    XDG_CACHE_HOME=/dev/null expect_served old --image app.aot
+    aotc inspect --json app.aot >report.txt
+    expect_in report.txt '"recordings": 2'
+    head -c 5000 app.aot >short.aot
+    expect_error "short.aot is a damaged compressed image" aotc run --image short.aot
+}
+
+run_tests
