@@ -21,7 +21,7 @@ static const char *const dropped_classes[] = {
     "java/lang/ProcessEnvironment",
 };
 
-bool class_is_dropped(const Class *class) {
+bool snapshot_drops_class(const Class *class) {
     for (size_t i = 0; i < COUNT_OF(dropped_classes); i++)
         if (strcmp(class->name->text, dropped_classes[i]) == 0)
             return true;

@@ -36,8 +36,8 @@ Class *snapshot_define_proxy(Thread *thread, Loader *loader, Class *const *inter
 // effect. It may load classes.
 bool snapshot_can_link(Thread *thread, Class *class, unsigned index);
 
-// Fills one of the class's reflection caches, or prepares calls through one of its members. A use that no longer
-// makes sense is harmless.
+// Fills one of the class's reflection caches, or prepares calls through one of its members. A use that no
+// longer makes sense is harmless.
 void snapshot_prepare_reflective_use(Thread *thread, Class *class, uint32_t use);
 
 // Runs what snapshot_refresh will, and returns the methods that took part.
@@ -49,6 +49,10 @@ void snapshot_verify(void);
 
 // Whether the value that a final or @Stable field has now is the one that every run will see.
 bool snapshot_may_fold(const Field *field);
+// Whether scrubbing puts the class back to uninitialised.
+bool snapshot_drops_class(const Class *class);
+// Whether an instance of the class may be one that snapshot_verify refuses.
+bool snapshot_refuses_instances(const Class *class);
 // Whether each start runs the initialiser of this initialised class again.
 bool snapshot_runs_again(const Class *class);
 // The keys that a run must give the same -D values as the builder had, or leave unset as it did.
@@ -71,4 +75,5 @@ Loader *snapshot_application_loader(void);
 ClassList snapshot_classes(void);       // of the three built-in loaders, in order of id
 MethodList snapshot_used_methods(void); // theirs, in order of first use
 bool snapshot_is_proxy(const Class *class);
-void snapshot_for_each_reflective_use(const Class *class, void (*visit)(uint32_t use, void *context), void *context);
+void snapshot_for_each_reflective_use(const Class *class, void (*visit)(uint32_t use, void *context),
+                                      void *context);

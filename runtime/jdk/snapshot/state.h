@@ -25,4 +25,3 @@ void refreshed_fields_scrub(void);
 
 // scrub.c
 void class_forget_initialization(Thread *thread, Class *class);
-bool class_is_dropped(const Class *class);

@@ -60,6 +60,14 @@ static const struct {
     {"[B", holds_placeholder, "a copy of a property that differs between runs"},
 };
 
+bool snapshot_refuses_instances(const Class *class) {
+    for (; class && !class_is_array(class); class = class->super)
+        for (size_t i = 0; i < COUNT_OF(rules); i++)
+            if (strcmp(class->name->text, rules[i].class_name) == 0)
+                return true;
+    return false;
+}
+
 typedef struct Search {
     Ref target, holder, candidate;
     const Ref *slot;
@@ -112,7 +120,7 @@ static void verify_object(Ref object, void *context) {
         if (classes[i] && class_is_subtype(class, classes[i]) &&
             (!rules[i].applies || rules[i].applies(object)))
             reject(object, rules[i].problem);
-    if (class->file && class_state(class) != CLASS_INITIALIZED && class_is_dropped(class))
+    if (class->file && class_state(class) != CLASS_INITIALIZED && snapshot_drops_class(class))
         reject(object, "an instance of a class that was reset");
 }
 
