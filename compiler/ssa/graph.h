@@ -9,7 +9,7 @@
 //   and starts with the PARAMETER or OSR_LOCAL nodes. Every loop is reducible.
 // - No edge goes from a block with several successors to one with several predecessors, and no block is a
 //   successor of another twice.
-// - Nothing is forwarded, no CAST is left, and use counts and frequencies are valid.
+// - Nothing is forwarded, no BOX is left, and use counts and frequencies are valid.
 #pragma once
 
 #include "compiler/ssa/compilation.h"
@@ -43,9 +43,12 @@ enum {
     NODE_TRUE_IF_NULL = 1 << 1,
     NODE_EXACT = 1 << 2,
     NODE_NO_BARRIER = 1 << 3,
-    NODE_VOLATILE = 1 << 4,  // an access that must happen, once, where it stands
-    NODE_IMMUTABLE = 1 << 5, // a load whose value no store, call or fence changes
-    NODE_STABLE = 1 << 6,    // an array whose elements, once they are not zero, never change
+    NODE_VOLATILE = 1 << 4,    // an access that must happen, once, where it stands
+    NODE_IMMUTABLE = 1 << 5,   // a load whose value no store, call or fence changes
+    NODE_STABLE = 1 << 6,      // an array whose elements, once they are not zero, never change
+    NODE_NOT_NULL = 1 << 7,    // of INSTANCE_OF and PROFILE_TYPE: here the object is not null
+    NODE_NO_OVERFLOW = 1 << 8, // of an integer ADD
+    NODE_LOCAL_FLAGS = NODE_NOT_NULL | NODE_NO_OVERFLOW, // what may not hold if the node moves
 };
 
 // What is known about a value wherever it is used.
@@ -101,8 +104,8 @@ struct Node {
     BasicType type;
     BasicType access;
     Relation condition;
-    uint8_t flags;
     uint8_t reason; // a TrapReason
+    uint16_t flags;
     uint16_t input_count;
     uint32_t id;
     int32_t offset;
@@ -124,6 +127,7 @@ struct Node {
     Node *previous, *next;
     Node *replacement;
     Node *next_numbered; // in the table of value numbers
+    struct Fact *facts;  // see knowledge.h
     Stamp stamp;
 };
 
@@ -151,6 +155,12 @@ struct Block {
     FrameState *entry_state; // of a loop header, in terms of its phis; gone before lowering
 };
 
+// A hash table of nodes, chained through `next_numbered`.
+typedef struct NodeTable {
+    Node **buckets;
+    uint32_t count, mask;
+} NodeTable;
+
 typedef struct Graph {
     Compilation *compilation;
     Block *entry;
@@ -158,7 +168,9 @@ typedef struct Graph {
     LIST(Loop *) loops;               // an outer loop comes before its inner ones
     uint32_t node_count, block_count; // the ids are below these
     uint32_t last_mark;
-    struct Numbering *numbering;
+    uint32_t knowledge_age; // facts of another age are forgotten
+    NodeTable constants, numbered;
+    LIST(Node *) objects;
 } Graph;
 
 // Translates compilation->method, with all that it inlines. Polls, and may bail out.

@@ -4,14 +4,53 @@
 
 #include "runtime/base/types.h"
 
-// Name, function, and whether it is pure: the result depends only on the arguments, and nothing is written.
+// What a routine does that compiled code could notice.
+typedef enum RoutineEffect {
+    EFFECT_PURE,     // nothing, and its arguments decide its result
+    EFFECT_READS,    // nothing
+    EFFECT_ELEMENTS, // it writes elements of arrays
+    EFFECT_ANY,
+} RoutineEffect;
+
+// Name, function, effect.
+// clang-format off
 #define ROUTINES(X) \
-    X(THROW_NULL_POINTER, throw_null_pointer, false) \
-    X(THROW_DIVISION_BY_ZERO, throw_division_by_zero, false) \
-    X(THROW_INDEX_OUT_OF_BOUNDS, throw_index_out_of_bounds, false)
+    X(THROW_NULL_POINTER, throw_null_pointer, ANY) \
+    X(THROW_DIVISION_BY_ZERO, throw_division_by_zero, ANY) \
+    X(THROW_INDEX_OUT_OF_BOUNDS, throw_index_out_of_bounds, ANY) \
+    X(THROW_NEGATIVE_LENGTH, reject_length, ANY) \
+    X(THROW_ARRAY_STORE, reject_element, ANY) \
+    X(THROW_CLASS_CAST, reject_cast, ANY) \
+    X(THROW_NOT_IMPLEMENTED, reject_receiver, ANY) \
+    X(RESOLVE_STRING, resolve_string, READS) \
+    X(NEW_ARRAY, new_array, READS) \
+    X(NEW_MULTI_ARRAY, new_multi_array, READS) \
+    X(NEW_INSTANCE, new_instance, ANY) \
+    X(CLONE, clone_object, ANY) \
+    X(FLOAT_REMAINDER, fmodf, PURE) \
+    X(DOUBLE_REMAINDER, fmod, PURE) \
+    X(FLOAT_FMA, fmaf, PURE) \
+    X(DOUBLE_FMA, fma, PURE) \
+    X(IDENTITY_HASH, identity_hash, READS) \
+    X(SELECT_MEMBER, select_member, READS) \
+    X(NANO_TIME, nano_time, ANY) \
+    X(COPY_MEMORY, bulk_move_bytes, ANY) \
+    X(MOVE_BYTES, bulk_move_bytes, ELEMENTS) \
+    X(COPY_ARRAY, bulk_copy_array, ELEMENTS) \
+    X(BYTES_EQUAL, bulk_bytes_equal, READS) \
+    X(INDEX_OF_BYTE, bulk_index_of_byte, READS) \
+    X(INDEX_OF_BYTES, bulk_index_of_bytes, READS) \
+    X(COUNT_POSITIVES, bulk_count_positives, READS) \
+    X(INFLATE, bulk_inflate, ELEMENTS) \
+    X(COMPRESS, bulk_compress, ELEMENTS) \
+    X(MISMATCH, bulk_mismatch, READS) \
+    X(HASH_ARRAY, bulk_hash, READS) \
+    X(MULTIPLY_MAGNITUDES, bulk_multiply, ELEMENTS) \
+    X(SHA256_BLOCK, bulk_sha256_block, ELEMENTS)
+// clang-format on
 
 typedef enum Routine {
-#define X(name, function, is_pure) ROUTINE_##name,
+#define X(name, function, effect) ROUTINE_##name,
     ROUTINES(X)
 #undef X
         ROUTINE_COUNT
@@ -19,4 +58,4 @@ typedef enum Routine {
 
 const void *routine_address(Routine routine);
 const char *routine_name(Routine routine);
-bool routine_is_pure(Routine routine);
+RoutineEffect routine_effect(Routine routine);

@@ -9,6 +9,9 @@
 static JDK_CLASS(system_class, "java/lang/System");
 static JDK_CLASS(reference_class, "java/lang/ref/Reference");
 static JDK_CLASS(call_site_class, "java/lang/invoke/CallSite");
+static JDK_CLASS(integer_class, "java/lang/Integer");
+static JDK_CLASS(integer_cache_class, "java/lang/Integer$IntegerCache");
+static JDK_CLASS(long_cache_class, "java/lang/Long$LongCache");
 static JDK_FIELD(referent_offset, "java/lang/ref/Reference", "referent", "Ljava/lang/Object;");
 
 // The rows hold their text in place, so that the table needs no relocation at start-up.
@@ -172,8 +175,6 @@ bool field_is_truly_final(const Field *field) {
     // System.setIn, setOut and setErr write its only public fields.
     if (holder == system_class)
         return !(field->access_flags & ACC_PUBLIC);
-    // Before version 53, any method of a class may assign to its final fields. Compilers other than javac do
-    // so only in initialisers too, and HotSpot folds such statics as well.
     if (field->flags & FIELD_TRUSTED_FINAL)
         return true;
     return holder->loader == loader_boot() &&
@@ -213,6 +214,13 @@ Field *box_value_field(const Class *class) {
         if (strcmp(class->name->text + strlen("java/lang/"), names[i]) == 0)
             return field_named(class, "value");
     return NULL;
+}
+
+BoxCache box_cache(const Class *class) {
+    const Class *cache = class == integer_class ? integer_cache_class : long_cache_class;
+    if (class_state(cache) != CLASS_INITIALIZED)
+        return (BoxCache){0};
+    return (BoxCache){object_get_ref(class_mirror(cache), field_named(cache, "cache")->offset), INT8_MIN};
 }
 
 Field *digest_state_field(const Class *class) {

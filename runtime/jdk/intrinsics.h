@@ -95,5 +95,15 @@ bool field_is_call_site_target(const Field *field);
 uint32_t reference_referent_offset(void);
 // The field that holds the value of a box class such as Integer, or NULL for any other class.
 Field *box_value_field(const Class *class);
+
+// The boxes that valueOf shares, of the values from `low` up.
+typedef struct BoxCache {
+    Ref boxes; // null until the cache is initialised
+    int32_t low;
+} BoxCache;
+
+// For a class with an INTRINSIC_BOX.
+BoxCache box_cache(const Class *class);
+
 // The `state` field of the class that declares INTRINSIC_SHA256_BLOCK.
 Field *digest_state_field(const Class *class);

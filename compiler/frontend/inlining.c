@@ -1,0 +1,117 @@
+// Which calls to inline. The choice is made at each call, in the order of the bytecode.
+#include "compiler/frontend/builder.h"
+
+#include "runtime/base/flags.h"
+
+#include <stdio.h>
+
+FLAG_BOOL(Inline, true, "Inline calls");
+FLAG_BOOL(PrintInlining, false, "Print each decision to inline a call or not");
+FLAG_INT(MaxInlineSize, 35, 0, 65535, "The most bytecode to inline at a call that is not hot");
+FLAG_INT(FreqInlineSize, 325, 0, 65535, "The most bytecode to inline at a hot call");
+FLAG_INT(MaxInlineLevel, 15, 0, 100, "How deep tier 4 inlines, besides what the JDK asks for");
+FLAG_INT(MaxRecursiveInlineLevel, 1, 0, 100, "How often tier 4 inlines a method into itself");
+FLAG_INT(InlineNodeLimit, 6000, 0, 100000,
+         "The size of graph beyond which tier 4 inlines only trivial methods");
+
+enum {
+    TRIVIAL_SIZE = 10, // no larger than a call
+    QUICK_LEVELS = 4,
+    QUICK_FORCED_SIZE = 60, // for @ForceInline, when no constant promises that most of it folds away
+    QUICK_NODE_LIMIT = 4000,
+    FORCED_LEVELS = 120, // only the compiler's own stack sets this
+    FORCED_NODE_LIMIT = 60000,
+};
+
+// In runs per run of the compiled method, and for the last, of the calling one.
+#define COLD_FREQUENCY 0.004F
+#define WARM_FREQUENCY 0.04F
+#define HOT_SHARE 0.2F
+
+static bool is_forced(const Method *method) {
+    return method->flags & (METHOD_FORCE_INLINE | METHOD_LAMBDA_FORM);
+}
+
+static bool has_constant_object(const Method *method, Node *const *arguments) {
+    for (unsigned i = 0; i < method->argument_count; i++)
+        if (arguments[i]->op == OP_OBJECT)
+            return true;
+    return false;
+}
+
+// The levels that count towards a limit, or with a method, only those that run it.
+static unsigned count_levels(const Scope *scope, const Method *method) {
+    unsigned count = 0;
+    for (; scope; scope = scope->caller)
+        count += method ? scope->method == method : !is_forced(scope->method);
+    return count;
+}
+
+// These return the reason against inlining, or NULL.
+static const char *refuse_quick(const Builder *builder, const Method *method, Node *const *arguments) {
+    const Scope *scope = builder->scope;
+    if (builder->graph->node_count > QUICK_NODE_LIMIT)
+        return "the graph is large";
+    if (is_forced(method) &&
+        (method->code_length <= QUICK_FORCED_SIZE || has_constant_object(method, arguments)))
+        return NULL;
+    unsigned levels = count_levels(scope, NULL);
+    if (levels > QUICK_LEVELS || count_levels(scope, method))
+        return "too deep";
+    // Much of an image's quick code runs once or never, and each page of it costs a fault.
+    bool is_frugal = builder->compilation->for_image || builder->cursor.block->frequency < COLD_FREQUENCY;
+    if (method->code_length > (is_frugal || levels > 2 ? TRIVIAL_SIZE + 5 : MaxInlineSize))
+        return "too large";
+    return method->handler_count || method->access_flags & ACC_SYNCHRONIZED ? "it handles exceptions" : NULL;
+}
+
+static const char *refuse_optimized(const Builder *builder, const Method *method) {
+    const Scope *scope = builder->scope;
+    float frequency = builder->cursor.block->frequency;
+    if (is_forced(method))
+        return NULL;
+    if (count_levels(scope, method) > MaxRecursiveInlineLevel)
+        return "recursive";
+    if (method->code_length <= TRIVIAL_SIZE)
+        return NULL;
+    if (count_levels(scope, NULL) > MaxInlineLevel)
+        return "too deep";
+    if (frequency < COLD_FREQUENCY)
+        return "cold";
+    bool is_small = method->code_length <= MaxInlineSize;
+    if (builder->graph->node_count > (is_small ? InlineNodeLimit * 3 / 2 : InlineNodeLimit))
+        return "the graph is large";
+    if (is_small)
+        return NULL;
+    if (method->code_length > FreqInlineSize)
+        return "too large";
+    if (frequency < WARM_FREQUENCY || frequency < HOT_SHARE * scope->frequency)
+        return "not hot";
+    return profile_is_mature(profile_if_any(method)) ? NULL : "no profile";
+}
+
+static const char *refuse(const Builder *builder, const Method *method, Node *const *arguments) {
+    if (!method->code)
+        return "no bytecode";
+    if (!Inline || method->flags & METHOD_DONT_INLINE)
+        return "not allowed";
+    if (class_state(method->holder) == CLASS_LOADED)
+        return "not verified";
+    if (builder->scope->depth >= FORCED_LEVELS || builder->graph->node_count > FORCED_NODE_LIMIT)
+        return "beyond all limits";
+    return builder->is_optimizing ? refuse_optimized(builder, method)
+                                  : refuse_quick(builder, method, arguments);
+}
+
+Shape *inlining_choose(Builder *builder, Method *method, Node **arguments) {
+    const char *refusal = refuse(builder, method, arguments);
+    Shape *shape = refusal ? NULL : shape_of(builder->compilation, method, 0);
+    // Only the compiled method's own loops are counted, and can be left for better code.
+    if (!refusal && (!shape || (shape->has_loop && !builder->is_optimizing)))
+        refusal = shape ? "it loops" : "it cannot be compiled";
+    if (PrintInlining)
+        printf("%*s@ %u %s.%s (%u bytes, frequency %.3g) %s\n", 8 + 2 * (int)builder->scope->depth, "",
+               builder->scope->bci, method->holder->name->text, method->name->text, method->code_length,
+               builder->cursor.block->frequency, refusal ? refusal : "inlined");
+    return refusal ? NULL : shape;
+}

@@ -1,0 +1,223 @@
+// Loops over arrays, in portable C. They work on 8 or 16 bytes at a time.
+#include "compiler/ssa/bulk.h"
+
+#include "runtime/classes/class.h"
+#include "runtime/heap/heap.h"
+
+#include <string.h>
+
+static char *address_in(Ref object, int64_t offset) {
+    return object ? (char *)object_at(object) + offset : (char *)offset; // NOLINT(performance-no-int-to-ptr)
+}
+
+static bool holds_range(Ref array, int32_t start, int32_t length) {
+    return (start | length) >= 0 && start <= array_length(array) - length;
+}
+
+static uint64_t word_at(const void *address) {
+    uint64_t word;
+    memcpy(&word, address, sizeof word);
+    return word;
+}
+
+void bulk_move_bytes(Ref source, int64_t source_offset, Ref target, int64_t target_offset, int64_t size) {
+    memmove(address_in(target, target_offset), address_in(source, source_offset), (size_t)size);
+}
+
+static bool elements_fit(const Ref *elements, int32_t count, const Class *component) {
+    for (int32_t i = 0; i < count; i++) {
+        Ref element = elements[i];
+        if (element && !class_is_subtype(object_class(element), component))
+            return false;
+    }
+    return true;
+}
+
+int32_t bulk_copy_array(Ref source, int32_t source_index, Ref target, int32_t target_index, int32_t length) {
+    const Class *from = object_class(source);
+    const Class *to = object_class(target);
+    if (!class_is_array(from) || !class_is_array(to) || from->element_type != to->element_type ||
+        !holds_range(source, source_index, length) || !holds_range(target, target_index, length))
+        return BULK_DECLINED;
+    unsigned shift = type_size_shift(to->element_type);
+    size_t size = (size_t)length << shift;
+    int64_t start = array_data_offset(to->element_type);
+    char *input = address_in(source, start + ((int64_t)source_index << shift));
+    char *output = address_in(target, start + ((int64_t)target_index << shift));
+    if (from == to || class_is_subtype(from, to)) {
+        memmove(output, input, size);
+    } else {
+        // What is checked must be what is stored, even while another thread writes the source.
+        Ref checked[256];
+        if ((size_t)length > COUNT_OF(checked) ||
+            !elements_fit(memcpy(checked, input, size), length, to->component))
+            return BULK_DECLINED;
+        memcpy(output, checked, size);
+    }
+    if (to->element_type == TYPE_REFERENCE && size)
+        card_mark_range(output, size);
+    return 0;
+}
+
+// The index of the first byte that differs, or `size`.
+static size_t first_difference(const char *first, const char *second, size_t size) {
+    size_t at = 0;
+    while (at + 8 <= size && word_at(first + at) == word_at(second + at))
+        at += 8;
+    if (size >= 8) {
+        at = at + 8 <= size ? at : size - 8;
+        uint64_t difference = word_at(first + at) ^ word_at(second + at);
+        return difference ? at + (size_t)__builtin_ctzll(difference) / 8 : size;
+    }
+    while (at < size && first[at] == second[at])
+        at++;
+    return at;
+}
+
+int32_t bulk_mismatch(Ref first, int64_t first_offset, Ref second, int64_t second_offset, int32_t length,
+                      int32_t size_shift) {
+    size_t size = (size_t)length << size_shift;
+    size_t at = first_difference(address_in(first, first_offset), address_in(second, second_offset), size);
+    return at < size ? (int32_t)(at >> size_shift) : -1;
+}
+
+int32_t bulk_bytes_equal(Ref first, Ref second) {
+    int32_t length = array_length(first);
+    return length == array_length(second) &&
+           memcmp(ARRAY_DATA(char, first), ARRAY_DATA(char, second), (size_t)length) == 0;
+}
+
+int32_t bulk_index_of_byte(Ref bytes, int32_t value, int32_t start, int32_t end) {
+    if (start >= end)
+        return -1;
+    if (start < 0 || end > array_length(bytes))
+        return BULK_DECLINED;
+    const char *text = ARRAY_DATA(char, bytes);
+    const char *found = memchr(text + start, value, (size_t)(end - start));
+    return found ? (int32_t)(found - text) : -1;
+}
+
+int32_t bulk_index_of_bytes(Ref bytes, int32_t end, Ref pattern, int32_t pattern_length, int32_t start) {
+    if (pattern_length <= 0 || pattern_length > array_length(pattern) || (start | end) < 0 ||
+        end > array_length(bytes))
+        return BULK_DECLINED;
+    const char *text = ARRAY_DATA(char, bytes);
+    const char *wanted = ARRAY_DATA(char, pattern);
+    for (int32_t at = start, last = end - pattern_length; at <= last; at++) {
+        const char *found = memchr(text + at, wanted[0], (size_t)(last - at) + 1);
+        if (!found)
+            break;
+        at = (int32_t)(found - text);
+        if (first_difference(found, wanted, (size_t)pattern_length) == (size_t)pattern_length)
+            return at;
+    }
+    return -1;
+}
+
+int32_t bulk_count_positives(Ref bytes, int32_t start, int32_t length) {
+    if (!holds_range(bytes, start, length))
+        return BULK_DECLINED;
+    const int8_t *text = ARRAY_DATA(int8_t, bytes) + start;
+    int32_t count = 0;
+    while (count <= length - 16 &&
+           !((word_at(text + count) | word_at(text + count + 8)) & 0x8080808080808080))
+        count += 16;
+    while (count < length && text[count] >= 0)
+        count++;
+    return count;
+}
+
+typedef uint8_t EightBytes __attribute__((vector_size(8), aligned(1)));
+typedef uint16_t EightCharacters __attribute__((vector_size(16), aligned(1)));
+
+int32_t bulk_inflate(Ref bytes, int32_t start, Ref characters, int32_t target_start, int32_t length) {
+    if (!holds_range(bytes, start, length) || !holds_range(characters, target_start, length))
+        return BULK_DECLINED;
+    const uint8_t *input = ARRAY_DATA(uint8_t, bytes) + start;
+    uint16_t *output = ARRAY_DATA(uint16_t, characters) + target_start;
+    int32_t i = 0;
+    for (; i <= length - 8; i += 8)
+        *(EightCharacters *)(output + i) =
+            __builtin_convertvector(*(const EightBytes *)(input + i), EightCharacters);
+    for (; i < length; i++)
+        output[i] = input[i];
+    return 0;
+}
+
+int32_t bulk_compress(Ref characters, int32_t start, Ref bytes, int32_t target_start, int32_t length) {
+    if (!holds_range(characters, start, length) || !holds_range(bytes, target_start, length))
+        return BULK_DECLINED;
+    const uint16_t *input = ARRAY_DATA(uint16_t, characters) + start;
+    uint8_t *output = ARRAY_DATA(uint8_t, bytes) + target_start;
+    int32_t i = 0;
+    for (; i <= length - 8 && !((word_at(input + i) | word_at(input + i + 4)) & 0xFF00FF00FF00FF00); i += 8)
+        *(EightBytes *)(output + i) =
+            __builtin_convertvector(*(const EightCharacters *)(input + i), EightBytes);
+    for (; i < length && input[i] <= UINT8_MAX; i++)
+        output[i] = (uint8_t)input[i];
+    return i;
+}
+
+static inline __attribute__((always_inline)) uint32_t element_at(const char *data, int32_t index,
+                                                                 BasicType type) {
+    return (uint32_t)value_load(data + ((size_t)index << type_size_shift(type)), type).i;
+}
+
+// Four elements a turn, so that only one multiplication waits for the one before.
+static inline __attribute__((always_inline)) uint32_t hash_elements(const char *data, int32_t at, int32_t end,
+                                                                    uint32_t hash, BasicType type) {
+    for (; at <= end - 4; at += 4)
+        hash = hash * (31 * 31 * 31 * 31) + element_at(data, at, type) * (31 * 31 * 31) +
+               element_at(data, at + 1, type) * (31 * 31) + element_at(data, at + 2, type) * 31 +
+               element_at(data, at + 3, type);
+    for (; at < end; at++)
+        hash = hash * 31 + element_at(data, at, type);
+    return hash;
+}
+
+int32_t bulk_hash(Ref array, int32_t start, int32_t length, int32_t initial, int32_t type) {
+    const char *data = ARRAY_DATA(char, array);
+    uint32_t hash = (uint32_t)initial;
+    switch (type) {
+    case TYPE_BOOLEAN: return (int32_t)hash_elements(data, start, start + length, hash, TYPE_BOOLEAN);
+    case TYPE_BYTE: return (int32_t)hash_elements(data, start, start + length, hash, TYPE_BYTE);
+    case TYPE_CHAR: return (int32_t)hash_elements(data, start, start + length, hash, TYPE_CHAR);
+    case TYPE_SHORT: return (int32_t)hash_elements(data, start, start + length, hash, TYPE_SHORT);
+    default: return (int32_t)hash_elements(data, start, start + length, hash, TYPE_INT);
+    }
+}
+
+// From 32-bit digits, the most significant first, to 64-bit limbs, the least significant first.
+static int read_limbs(Ref digits, int32_t length, uint64_t *limbs) {
+    const uint32_t *input = ARRAY_DATA(uint32_t, digits);
+    int count = 0;
+    for (int32_t i = length - 1; i >= 0; i -= 2)
+        limbs[count++] = input[i] | (i ? (uint64_t)input[i - 1] << 32 : 0);
+    return count;
+}
+
+int32_t bulk_multiply(Ref first, int32_t first_length, Ref second, int32_t second_length, Ref product) {
+    enum { MOST_LIMBS = 256 };
+    int32_t length = first_length + second_length;
+    if (!holds_range(first, 0, first_length) || !holds_range(second, 0, second_length) ||
+        !holds_range(product, 0, length) || length > 2 * MOST_LIMBS - 2)
+        return BULK_DECLINED;
+    uint64_t left[MOST_LIMBS];
+    uint64_t right[MOST_LIMBS];
+    uint64_t result[MOST_LIMBS];
+    int left_count = read_limbs(first, first_length, left);
+    int right_count = read_limbs(second, second_length, right);
+    memset(result, 0, (size_t)(left_count + right_count) * sizeof *result);
+    for (int i = 0; i < right_count; i++) {
+        uint64_t carry = 0;
+        for (int j = 0; j < left_count; j++) {
+            unsigned __int128 sum = (unsigned __int128)left[j] * right[i] + result[i + j] + carry;
+            result[i + j] = (uint64_t)sum;
+            carry = (uint64_t)(sum >> 64);
+        }
+        result[i + left_count] = carry;
+    }
+    for (int32_t i = 0; i < length; i++)
+        ARRAY_DATA(uint32_t, product)[length - 1 - i] = (uint32_t)(result[i / 2] >> i % 2 * 32);
+    return 0;
+}

@@ -1,0 +1,28 @@
+// Loops over arrays that compiled code calls in place of the JDK's own. None collects or throws.
+//
+// Each takes the arguments of the method that it stands for. An array is not null unless a comment says so.
+// Those that can decline return BULK_DECLINED, having written nothing, and the JDK's method runs after all.
+#pragma once
+
+#include "runtime/base/types.h"
+
+enum { BULK_DECLINED = INT32_MIN };
+
+// An object may be null, and its offset is then an address.
+void bulk_move_bytes(Ref source, int64_t source_offset, Ref target, int64_t target_offset, int64_t size);
+int32_t bulk_mismatch(Ref first, int64_t first_offset, Ref second, int64_t second_offset, int32_t length,
+                      int32_t size_shift);
+
+// These can decline.
+int32_t bulk_copy_array(Ref source, int32_t source_index, Ref target, int32_t target_index, int32_t length);
+int32_t bulk_index_of_byte(Ref bytes, int32_t value, int32_t start, int32_t end);
+int32_t bulk_index_of_bytes(Ref bytes, int32_t end, Ref pattern, int32_t pattern_length, int32_t start);
+int32_t bulk_count_positives(Ref bytes, int32_t start, int32_t length);
+int32_t bulk_inflate(Ref bytes, int32_t start, Ref characters, int32_t target_start, int32_t length);
+int32_t bulk_compress(Ref characters, int32_t start, Ref bytes, int32_t target_start, int32_t length);
+int32_t bulk_multiply(Ref first, int32_t first_length, Ref second, int32_t second_length, Ref product);
+int32_t bulk_sha256_block(Ref state, Ref bytes, int32_t start);
+
+int32_t bulk_bytes_equal(Ref first, Ref second);
+// TYPE_BOOLEAN stands for unsigned bytes.
+int32_t bulk_hash(Ref array, int32_t start, int32_t length, int32_t initial, int32_t type);
