@@ -127,6 +127,7 @@ void snapshot_refresh(Thread *thread, const Refresh *refresh) {
 
 MethodList snapshot_rehearse(Thread *thread) {
     look_up(thread);
+    platform_save(thread);
     properties_note_edits(thread);
     MethodList methods = snapshot_used_methods();
     for (size_t i = 0; i < methods.count; i++)

@@ -15,6 +15,9 @@ bool properties_hold(const Field *field);
 // A system property, or null.
 Ref properties_get(Thread *thread, const char *key);
 
+// platform.c
+void platform_save(Thread *thread);
+
 // class_path.c
 void class_path_close(Thread *thread);
 void class_path_refresh(Thread *thread, const Refresh *refresh);
