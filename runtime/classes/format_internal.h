@@ -5,22 +5,6 @@
 
 #include <setjmp.h>
 
-// The major versions at which the rules change.
-enum {
-    JAVA_1 = 45,
-    JAVA_1_4 = 48,
-    JAVA_5 = 49,
-    JAVA_6 = 50,
-    JAVA_7 = 51,
-    JAVA_8 = 52,
-    JAVA_9 = 53,
-    JAVA_11 = 55,
-    JAVA_12 = 56,
-    JAVA_16 = 60,
-    JAVA_17 = 61,
-    JAVA_25 = 69
-};
-
 typedef struct Checker {
     const uint8_t *at; // the next byte to read
     const uint8_t *end;

@@ -41,7 +41,7 @@ bool class_link(Thread *thread, Class *class) {
     for (unsigned i = 0; i < class->interface_count; i++)
         if (!class_link(thread, class->interfaces[i]))
             return false;
-    if (!constraints_add_overrides(thread, class))
+    if (!verifier_verify(thread, class) || !constraints_add_overrides(thread, class))
         return false;
     advance(class, CLASS_LOADED, CLASS_LINKED);
     return true;

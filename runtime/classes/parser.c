@@ -18,7 +18,7 @@ enum {
 
 // Before Java 6, an interface was abstract without saying so.
 static uint16_t class_flags(const Class *draft, unsigned flags) {
-    return (uint16_t)(flags & ACC_INTERFACE && draft->major_version < 50 ? flags | ACC_ABSTRACT : flags);
+    return (uint16_t)(flags & ACC_INTERFACE && draft->major_version < JAVA_6 ? flags | ACC_ABSTRACT : flags);
 }
 
 const uint8_t *parse_constants(Class *draft, const uint8_t *bytes, size_t length) {

@@ -71,7 +71,7 @@ static bool check_final_store(Thread *thread, const Method *from, const Field *f
     bool is_static = field->access_flags & ACC_STATIC;
     const Class *class = from->holder;
     // Before Java 9, any method of the class could assign it.
-    if (field->holder == class && (class->major_version < 53 ||
+    if (field->holder == class && (class->major_version < JAVA_9 ||
                                    from->flags & (is_static ? METHOD_CLASS_INITIALIZER : METHOD_CONSTRUCTOR)))
         return true;
     if (!thread)
