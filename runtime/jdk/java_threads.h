@@ -20,3 +20,41 @@ void java_thread_detach(Thread *thread);
 void java_thread_finish(Thread *thread);
 // Waits until no thread but the caller keeps the VM alive.
 void java_threads_await_last(Thread *thread);
+
+// The thread behind a java.lang.Thread, or NULL if it has no OS thread. Stable inside a safepoint.
+Thread *java_thread_of(Ref object);
+// An array of each live java.lang.Thread that is not virtual, with or without an OS thread.
+Ref java_threads_list(Thread *thread);
+// Thread.start0.
+void java_thread_start(Thread *thread, Ref object);
+// Prints every Java thread and its stack on standard output.
+void java_threads_print(Thread *thread);
+
+typedef enum ServiceThread {
+    SERVICE_REFERENCES,
+    SERVICE_FINALIZER,
+    SERVICE_CLEANER,
+    SERVICE_COUNT
+} ServiceThread;
+
+// Gives a service thread its OS thread, if it has none yet. Never collects.
+void java_threads_wake_service(ServiceThread service);
+// For the image builder: no service thread is woken in this process.
+void java_threads_hold_services(void);
+
+// The values of a Thread's status field, which are sets of JVMTI's state bits.
+typedef enum JavaThreadStatus {
+    JAVA_THREAD_TERMINATED = 0x2,
+    JAVA_THREAD_RUNNABLE = 0x5,
+    JAVA_THREAD_SLEEPING = 0xE1,
+    JAVA_THREAD_WAITING = 0x191,
+    JAVA_THREAD_WAITING_TIMED = 0x1A1,
+    JAVA_THREAD_PARKED = 0x291,
+    JAVA_THREAD_PARKED_TIMED = 0x2A1,
+    JAVA_THREAD_BLOCKED = 0x401,
+} JavaThreadStatus;
+
+// These never collect, and accept a thread that has no java.lang.Thread. The first returns the old status.
+JavaThreadStatus java_thread_set_status(Thread *thread, JavaThreadStatus status);
+bool java_thread_is_interrupted(const Thread *thread);
+void java_thread_clear_interrupt(Thread *thread);

@@ -78,6 +78,9 @@ static inline void thread_poll(Thread *thread) {
 // The slow path of a failed stack check at `stack_pointer`: polls, then throws StackOverflowError and returns
 // false if the stack is really used up.
 bool thread_check_stack(Thread *thread, uintptr_t stack_pointer);
+// The same, without the poll, for a frame that would end beyond java_limit. Both let the callees of a
+// @ReservedStackAccess method go a little further, and walk the stack to find out.
+bool thread_check_java_stack(Thread *thread, const Slot *end);
 // Throws StackOverflowError, with room on both stacks to make it.
 void thread_throw_stack_overflow(Thread *thread);
 

@@ -1,0 +1,320 @@
+// When to collect, and how large the generations are.
+//
+// Eden starts small and doubles while young collections find much to do, so a program whose objects die young
+// stays in little memory. The old area may grow to a multiple of what the last full collection left. No
+// choice depends on the clock, so that the same run lays out the same heap.
+#include "runtime/heap/heap.h"
+
+#include "runtime/base/flags.h"
+#include "runtime/heap/collectors.h"
+#include "runtime/heap/crew.h"
+#include "runtime/heap/statistics.h"
+#include "runtime/memory/arena_layout.h"
+#include "runtime/memory/machine.h"
+#include "runtime/memory/pages.h"
+#include "runtime/options.h"
+#include "runtime/threads/control.h"
+#include "runtime/threads/monitor_waiting.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+
+FLAG_BOOL(PrintGC, false, "Print a line for each collection");
+FLAG_BOOL(VerifyHeap, false, "Check the heap around every collection, and overwrite what it frees");
+FLAG_INT(CollectEvery, 0, 0, INT32_MAX, "Collect at every Nth allocation, as a stress test");
+FLAG_INT(ParallelGCThreads, 0, 0, INT32_MAX, "Use this many threads in every young collection; 0 chooses");
+FLAG_INT(SoftRefLRUPolicyMSPerMB, 1000, 0, INT32_MAX,
+         "How long an unread soft reference lasts, in milliseconds for each free MB");
+FLAG_BOOL(UseTransparentHugePages, true, "Ask for huge pages once the heap is in real use");
+
+enum {
+    FIRST_EDEN_BYTES = 16 * MEGABYTE,
+    SMALLEST_EDEN_BYTES = MEGABYTE / 2,
+    FREELY_GROWN_EDEN_BYTES = 64 * MEGABYTE, // beyond this it keeps in proportion to the old area
+    SMALL_PAGE_EDEN_BYTES = MEGABYTE / 4,    // a program that needs no more pays for no huge page
+    EDEN_PER_WORK = 48,                      // eden grows while it is less than this times what survives
+    BYTES_PER_CARD_SCAN = 128,               // copying these costs what scanning a card does
+    PARALLEL_WORK_BYTES = MEGABYTE / 2,
+    FIRST_OLD_BYTES = 48 * MEGABYTE,
+    FIRST_METADATA_BYTES = 32 * MEGABYTE,
+    FREE_SHARE = 50, // the heap is full when less than one part in this many is free
+    STRESS_FULL_PERIOD = 16,
+    POISON = 0xDE,
+};
+
+typedef enum Effort { EFFORT_YOUNG, EFFORT_FULL, EFFORT_EXPLICIT, EFFORT_LAST_RESORT } Effort;
+
+static const char *const effort_names[] = {"Young", "Full", "Full (requested)", "Full (last resort)"};
+
+Heap heap;
+Ref *image_starts SAVED;
+
+static struct {
+    Ref eden_base;
+    size_t eden_bytes;         // as wanted; a nearly full heap gives it less
+    size_t old_threshold;      // a full collection follows when the old area has more
+    size_t metadata_threshold; // or when loaders that could be unloaded have more
+    size_t young_work;         // of the last young collection, in bytes
+    bool has_huge_pages;
+    uint64_t start_time, last_full_time;
+    HeapStatistics statistics;
+} policy;
+
+static uint64_t nanoseconds_now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+static Ref bytes_to_words(size_t bytes) {
+    return (Ref)(bytes >> REF_SHIFT);
+}
+
+static Area area_at(Ref start, size_t bytes) {
+    return (Area){.start = start, .top = start, .end = start + bytes_to_words(bytes)};
+}
+
+void heap_start(void) {
+    heap.image = area_at(FIRST_IMAGE_REF, space_capacity(SPACE_IMAGE_HEAP));
+    heap.image.top += bytes_to_words(space_used(SPACE_IMAGE_HEAP));
+    heap.image.starts = image_starts;
+    heap.old = area_at(FIRST_HEAP_REF, heap_reservation.old);
+    heap.old.starts = (Ref *)(region_base + REGION_HEAP + heap_reservation.tables_offset);
+    heap.young_start = heap.old.end;
+    heap.survivors = area_at(heap.old.end, heap_reservation.survivor);
+    heap.spare_survivors = area_at(heap.survivors.end, heap_reservation.survivor);
+    heap.young_end = heap.spare_survivors.end + bytes_to_words(HUGE_PAGE_BYTES + heap_reservation.eden);
+    policy.eden_base = heap.spare_survivors.end + bytes_to_words(HUGE_PAGE_BYTES - SMALL_PAGE_EDEN_BYTES);
+    policy.eden_bytes =
+        size_min(size_max(FIRST_EDEN_BYTES, vm_options.initial_heap / 4), heap_reservation.eden);
+    heap.eden = area_at(policy.eden_base, policy.eden_bytes);
+    policy.old_threshold = size_max(FIRST_OLD_BYTES, vm_options.initial_heap / 3 * 2);
+    policy.metadata_threshold = FIRST_METADATA_BYTES;
+    policy.start_time = policy.last_full_time = nanoseconds_now();
+}
+
+size_t heap_maximum_bytes(void) {
+    return heap_limit();
+}
+
+static size_t used_bytes(void) {
+    return area_used_bytes(&heap.old) + area_used_bytes(&heap.survivors) + area_used_bytes(&heap.eden);
+}
+
+static size_t free_old_bytes(void) {
+    return heap_limit() - size_min(heap_limit(), area_used_bytes(&heap.old));
+}
+
+HeapStatistics heap_statistics(void) {
+    HeapStatistics statistics = policy.statistics;
+    size_t planned = size_max(policy.old_threshold, area_used_bytes(&heap.old)) + policy.eden_bytes / 2 * 3;
+    statistics.committed = size_min(planned, heap_limit());
+    statistics.used = size_min(used_bytes(), statistics.committed);
+    statistics.milliseconds_since_full = (int64_t)((nanoseconds_now() - policy.last_full_time) / 1000000);
+    return statistics;
+}
+
+typedef struct Visit {
+    RefVisitor visit;
+    void *context;
+} Visit;
+
+static void visit_thread(Thread *thread, void *context) {
+    const Visit *visit = context;
+    thread_visit_references(thread, visit->visit, visit->context);
+}
+
+void visit_thread_references(RefVisitor visit, void *context) {
+    threads_for_each(visit_thread, &(Visit){visit, context});
+    monitors_visit_references(visit, context);
+}
+
+static void advise_huge_pages(Ref start, Ref end) {
+    if (UseTransparentHugePages)
+        madvise(object_at(start), words_to_bytes(end - start), MADV_HUGEPAGE);
+}
+
+// Gives back the memory from `bytes` into the area, which is not in use.
+static void trim_area(Area *area, size_t bytes) {
+    size_t start = align_up(words_to_bytes(area->start) + bytes, HUGE_PAGE_BYTES);
+    size_t end = align_up(words_to_bytes(area->touched), HUGE_PAGE_BYTES);
+    if (start < end) {
+        pages_discard(region_base + start, end - start);
+        area->touched = bytes_to_words(start);
+    }
+}
+
+// Under stress eden moves on instead of starting over, so that a stale reference finds poison for longer.
+static void size_young_areas(Ref previous_top) {
+    size_t eden = size_min(policy.eden_bytes, free_old_bytes() / 3);
+    eden = align_up(size_max(eden, SMALLEST_EDEN_BYTES), PAGE_BYTES);
+    bool moves_on = CollectEvery && words_to_bytes(previous_top - policy.eden_base) < eden / 2;
+    heap.eden.start = heap.eden.top = moves_on ? (Ref)align_up(previous_top, CARD_WORDS) : policy.eden_base;
+    heap.eden.end = policy.eden_base + bytes_to_words(eden);
+    trim_area(&heap.eden, words_to_bytes(heap.eden.end - heap.eden.start));
+    heap.spare_survivors.end = heap.spare_survivors.start + bytes_to_words(eden / 4);
+    trim_area(&heap.spare_survivors, eden / 4);
+}
+
+static int choose_worker_count(void) {
+    int64_t count = ParallelGCThreads                         ? ParallelGCThreads
+                    : policy.young_work < PARALLEL_WORK_BYTES ? 1
+                                                              : machine_processor_count();
+    return (int)size_min((size_t)count, MAXIMUM_WORKERS);
+}
+
+static void run_young(void) {
+    YoungResult result = collect_young(choose_worker_count());
+    policy.young_work = result.copied_bytes + result.scanned_cards * BYTES_PER_CARD_SCAN;
+    size_t largest =
+        size_min(size_max(FREELY_GROWN_EDEN_BYTES, area_used_bytes(&heap.old)), heap_reservation.eden);
+    if (policy.young_work * EDEN_PER_WORK > policy.eden_bytes && policy.eden_bytes < largest)
+        policy.eden_bytes = size_min(policy.eden_bytes * 2, largest);
+}
+
+static void run_full(Effort effort) {
+    int64_t idle_limit = (int64_t)(free_old_bytes() / MEGABYTE) * SoftRefLRUPolicyMSPerMB;
+    collect_full((FullOptions){.traces_image = effort >= EFFORT_EXPLICIT,
+                               .soft_idle_limit = effort == EFFORT_LAST_RESORT ? INT64_MIN : idle_limit});
+    size_t live = area_used_bytes(&heap.old);
+    policy.old_threshold = size_max(live + size_max(live, FIRST_OLD_BYTES), vm_options.initial_heap / 3 * 2);
+    policy.metadata_threshold = size_max(FIRST_METADATA_BYTES, arena_releasable_bytes() / 2 * 3);
+    trim_area(&heap.old, policy.old_threshold);
+}
+
+static void drop_buffer(Thread *thread, UNUSED void *context) {
+    thread->allocation_top = thread->allocation_end = 0;
+}
+
+static void poison(const Area *area) {
+    memset(object_at(area->start), POISON, area_used_bytes(area));
+}
+
+static void record(Effort effort, size_t bytes_before, uint64_t start_time) {
+    uint64_t now = nanoseconds_now();
+    HeapStatistics *statistics = &policy.statistics;
+    if (PrintGC) {
+        printf("[%.3fs][gc] GC(%lu) Pause %s %zuK->%zuK (old %zuK, eden %zuK) %.3fms\n",
+               (double)(now - policy.start_time) / 1e9,
+               statistics->young_collections + statistics->full_collections, effort_names[effort],
+               bytes_before / 1024, used_bytes() / 1024, area_used_bytes(&heap.old) / 1024,
+               words_to_bytes(heap.eden.end - heap.eden.start) / 1024, (double)(now - start_time) / 1e6);
+        fflush(stdout);
+    }
+    if (effort == EFFORT_YOUNG) {
+        statistics->young_collections++;
+        statistics->young_nanoseconds += now - start_time;
+    } else {
+        statistics->full_collections++;
+        statistics->full_nanoseconds += now - start_time;
+        policy.last_full_time = now;
+    }
+    references_finish_collection((int64_t)((now - policy.start_time) / 1000000));
+}
+
+static void collect(Effort effort) {
+    uint64_t start_time = nanoseconds_now();
+    size_t bytes_before = used_bytes();
+    Area eden = heap.eden, survivors = heap.survivors;
+    if (!policy.statistics.young_collections && effort == EFFORT_YOUNG) {
+        advise_huge_pages(heap.old.start, (Ref)(policy.eden_base & -bytes_to_words(HUGE_PAGE_BYTES)));
+        heap.spare_survivors.end = heap.spare_survivors.start + (eden.end - eden.start) / 4;
+    }
+    threads_for_each(drop_buffer, NULL);
+    monitors_deflate();
+    if (VerifyHeap)
+        heap_verify("before a collection");
+    if (effort == EFFORT_YOUNG)
+        run_young();
+    else
+        run_full(effort);
+    if (VerifyHeap || CollectEvery) {
+        poison(&eden);
+        poison(&survivors);
+    }
+    size_young_areas(eden.top);
+    if (VerifyHeap)
+        heap_verify("after a collection");
+    record(effort, bytes_before, start_time);
+}
+
+static void collect_at_safepoint(Thread *thread, Effort effort) {
+    safepoint_begin(thread);
+    collect(effort);
+    safepoint_end(thread);
+}
+
+void heap_collect(Thread *thread) {
+    collect_at_safepoint(thread, EFFORT_EXPLICIT);
+}
+
+void heap_collect_for_stress(Thread *thread) {
+    static uint32_t count;
+    bool is_full = __atomic_add_fetch(&count, 1, __ATOMIC_RELAXED) % STRESS_FULL_PERIOD == 0;
+    collect_at_safepoint(thread, is_full ? EFFORT_FULL : EFFORT_YOUNG);
+}
+
+static bool is_large(size_t words) {
+    return words > (heap.eden.end - heap.eden.start) / 2;
+}
+
+// Whether the old area can take `bytes` more and leave a young generation that is worth collecting.
+static bool has_room_for(size_t bytes) {
+    return free_old_bytes() >= bytes + heap_limit() / FREE_SHARE;
+}
+
+static bool is_full_collection_due(size_t more_bytes) {
+    return area_used_bytes(&heap.old) + more_bytes > policy.old_threshold ||
+           !has_room_for(more_bytes + area_used_bytes(&heap.survivors)) ||
+           arena_releasable_bytes() > policy.metadata_threshold;
+}
+
+static Ref take_old(size_t words) {
+    Ref start = area_take(&heap.old, words);
+    if (start)
+        area_record_start(&heap.old, start, words);
+    return start;
+}
+
+Ref heap_try_take(size_t words) {
+    if (is_large(words))
+        return is_full_collection_due(words_to_bytes(words)) ? 0 : take_old(words);
+    Ref start = area_take(&heap.eden, words);
+    Ref huge_start = policy.eden_base + bytes_to_words(SMALL_PAGE_EDEN_BYTES);
+    if (UNLIKELY(!__atomic_load_n(&policy.has_huge_pages, __ATOMIC_RELAXED)) && start + words > huge_start) {
+        __atomic_store_n(&policy.has_huge_pages, true, __ATOMIC_RELAXED);
+        advise_huge_pages(huge_start, heap.young_end);
+    }
+    return start;
+}
+
+static Ref collect_until_room(size_t words) {
+    if (!is_large(words) && !is_full_collection_due(0)) {
+        collect(EFFORT_YOUNG);
+        Ref start = has_room_for(0) ? heap_try_take(words) : 0;
+        if (start)
+            return start;
+    }
+    // No collection can make room for more than the whole heap, but soft references must go before the error.
+    if (words_to_bytes(words) < heap_limit())
+        collect(EFFORT_FULL);
+    if (!has_room_for(words_to_bytes(words)))
+        collect(EFFORT_LAST_RESORT);
+    if (!has_room_for(words_to_bytes(words)))
+        return 0;
+    if (!is_large(words))
+        return area_take(&heap.eden, words);
+    policy.old_threshold += words_to_bytes(words);
+    return take_old(words);
+}
+
+// Another thread may have collected while this one waited for the safepoint.
+Ref heap_collect_and_take(Thread *thread, size_t words) {
+    safepoint_begin(thread);
+    Ref start = heap_try_take(words);
+    if (!start)
+        start = collect_until_room(words);
+    safepoint_end(thread);
+    return start;
+}

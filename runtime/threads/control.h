@@ -1,0 +1,60 @@
+// The private side of a thread, for threads/, the heap and the natives of java.lang.Thread.
+//
+// A Thread is never freed: when its OS thread ends, it waits to serve another under the same id. So waking a
+// thread, or reading its state, is safe without a lock; at worst another thread wakes for nothing.
+#pragma once
+
+#include "runtime/threads/futex.h"
+#include "runtime/threads/thread.h"
+
+enum { THREAD_ID_SHIFT = 8 }; // within lock_word
+
+typedef void (*ThreadBody)(Thread *thread, void *argument);
+
+typedef struct ThreadControl {
+    bool is_listed; // it has stacks that the collector must visit
+    bool wants_sample;
+    bool has_permit;      // of LockSupport
+    bool keeps_vm_alive;  // a Java thread that is not a daemon
+    uint32_t is_sleeping; // the futex of thread_sleep
+    uint32_t hash_state;
+    uint32_t buffer_words; // the size of the next allocation buffer
+    size_t stack_size;
+    ThreadBody body;
+    void *argument;
+    Thread *next_unused;
+    char name[16];
+} ThreadControl;
+
+static inline uint32_t thread_id(const Thread *thread) {
+    return thread->lock_word >> THREAD_ID_SHIFT;
+}
+
+// Ids run from 1, the main thread's, to below thread_id_limit().
+Thread *thread_with_id(uint32_t id);
+uint32_t thread_id_limit(void);
+
+// Makes a PARKED thread with its Java stack, or returns NULL. A stack size of 0 chooses the default.
+// Never collects.
+Thread *thread_create(size_t stack_size);
+// Runs `body` on a new OS thread, then destroys the thread. Returns false, having done neither, if the system
+// refuses. Never collects.
+bool thread_launch(Thread *thread, const char *name, ThreadBody body, void *argument);
+// Binds a new thread to the calling OS thread, and leaves it PARKED.
+void thread_adopt(Thread *thread);
+// The caller is RUNNING. It is the thread itself, or the thread never ran.
+void thread_destroy(Thread *thread);
+
+// Visits the handles, the stacks and the Ref fields of a stopped thread.
+void thread_visit_references(Thread *thread, RefVisitor visit, void *context);
+
+// Parks until `is_done` holds, which is asked while RUNNING, or the deadline, if any, is past. Whoever makes
+// it hold calls thread_wake afterwards.
+void thread_sleep(Thread *thread, bool (*is_done)(Thread *thread, void *context), void *context,
+                  const Deadline *deadline);
+void thread_wake(Thread *thread);
+
+bool safepoint_is_owner(const Thread *thread);
+
+// Installs the handlers for faults and for the signals that a VM ignores.
+void faults_install(void);
