@@ -2,6 +2,7 @@
 // expanded when it is reached, so one that follows the program is left alone.
 #include "cli/command_line.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -57,6 +58,9 @@ static const Option options[] = {
     {"--version", COMMAND_RUN, OPTION_SPELLING, 0, FIELD(version_option)},
     {"-showversion", COMMAND_RUN, OPTION_SPELLING, 0, FIELD(version_option)},
     {"--show-version", COMMAND_RUN, OPTION_SPELLING, 0, FIELD(version_option)},
+    {"--list-modules", COMMAND_RUN, OPTION_SWITCH, 0, FIELD(lists_modules)},
+    {"--describe-module", COMMAND_RUN, OPTION_VALUE, 0, FIELD(described_module)},
+    {"-d", COMMAND_RUN, OPTION_VALUE, 0, FIELD(described_module)},
     {"--upgrade-module-path", COMMANDS_WITH_PROGRAM, OPTION_FOR_VM, 0, 0},
     {"--add-modules", COMMANDS_WITH_PROGRAM, OPTION_FOR_VM, 0, 0},
     {"--limit-modules", COMMANDS_WITH_PROGRAM, OPTION_FOR_VM, 0, 0},
@@ -161,6 +165,8 @@ static void parse_options(Parser *parser, Words *vm_words) {
             parse_option(parser, option, word, vm_words);
         else if (strcmp(word, "--disable-@files") == 0)
             parser->expands_files = false;
+        else if (parser->command == COMMAND_RUN && fnmatch("-XshowSettings*", word, 0) == 0)
+            line->settings_option = word;
         else
             VECTOR_PUSH(*vm_words, word);
     }

@@ -27,7 +27,9 @@ typedef struct CommandLine {
     bool as_json;
 
     bool wants_help;
-    const char *version_option; // -version or one of its kin, as typed
+    const char *version_option, *settings_option; // -version, -XshowSettings or one of their kin, as typed
+    const char *described_module;
+    bool lists_modules;
 } CommandLine;
 
 // Parses what follows the command's name. A mistake ends the process with a message. The VM's options are

@@ -40,6 +40,11 @@ static const struct {
 } aliases[] = {
     {"-Xbatch", "-XX:-BackgroundCompilation"},
     {"-Xcomp", "-XX:-UseInterpreter"},
+    {"-noverify", "-XX:-BytecodeVerificationRemote"},
+    {"-Xverify:none", "-XX:-BytecodeVerificationRemote"},
+    {"-Xverify:remote", "-XX:+BytecodeVerificationRemote"},
+    {"-Xverify:all", "-XX:+BytecodeVerificationRemote"},
+    {"-Xverify", "-XX:+BytecodeVerificationRemote"},
     {"-verbose:gc", "-XX:+PrintGC"},
     {"-Xlog:gc", "-XX:+PrintGC"},
     {"-Xdiag", "-Dsun.java.launcher.diag=true"},
@@ -50,13 +55,8 @@ static const struct {
 
 // Options that choose between things of which aotc has only one.
 static const char meaningless_options[][24] = {
-    "-server",          "-client",
-    "-Xshare:auto",     "-Xshare:on",
-    "-Xverify",         "-Xverify:all",
-    "-Xverify:none",    "-noverify",
-    "-Xnoclassgc",      "-Xcheck:jni",
-    "-Xverify:remote",  "-Xlog:disable",
-    "--backend=x86-64", "--finalization=enabled",
+    "-server",       "-client",          "-Xshare:auto",           "-Xshare:on", "-Xnoclassgc", "-Xcheck:jni",
+    "-Xlog:disable", "--backend=x86-64", "--finalization=enabled",
 };
 
 // What follows `prefix` in `word`, or NULL.

@@ -3,36 +3,45 @@
 #include "cli/help.h"
 #include "cli/java_options.h"
 #include "runtime/jdk/boot.h"
+#include "runtime/jdk/launcher_reports.h"
 
 #include <string.h>
 
 #define AOTC_VERSION "0.1.0"
 
-static void print_version_to_output(Thread *thread) {
-    boot_print_version(thread, false);
-}
+static const CommandLine *running_line;
 
-static void print_version_to_error(Thread *thread) {
-    boot_print_version(thread, true);
+// Prints what options such as -version ask for, once the class library is up.
+static void print_reports(Thread *thread) {
+    const CommandLine *line = running_line;
+    if (line->settings_option)
+        launcher_show_settings(thread, line->settings_option);
+    if (line->lists_modules)
+        launcher_list_modules(thread);
+    else if (line->described_module)
+        launcher_describe_module(thread, line->described_module);
+    else if (line->version_option)
+        boot_print_version(thread, line->version_option[1] != '-');
 }
 
 static int run(CommandLine *line) {
-    RunRequest request = {
-        .require_image = line->require_image, .no_image = line->no_image, .record_path = line->record_path};
-    const char *version = line->version_option;
-    if (version)
-        request.after_boot = version[1] == '-' ? print_version_to_output : print_version_to_error;
-    bool only_version = version && !strstr(version, "show");
-    if (only_version)
+    bool only_reports = line->lists_modules || line->described_module ||
+                        (line->version_option && !strstr(line->version_option, "show"));
+    if (only_reports)
         line->launch.mode = LAUNCH_NONE;
-    else if (line->image_path)
-        request.image = image_open(line->image_path);
-
-    Launch launch = java_options_apply(request.image ? image_launch(request.image) : NULL, line);
-    if (launch.mode == LAUNCH_NONE && !only_version)
+    Image *image = line->image_path && !only_reports ? image_open(line->image_path) : NULL;
+    Launch launch = java_options_apply(image ? image_launch(image) : NULL, line);
+    if (launch.mode == LAUNCH_NONE && !only_reports && !line->settings_option)
         fail("nothing to run: give -jar FILE, a main class, -m MODULE or --image FILE; see aotc --help");
-    request.launch = &launch;
-    cache_run(&request);
+
+    running_line = line;
+    bool has_reports = only_reports || line->version_option || line->settings_option;
+    cache_run(&(RunRequest){.image = image,
+                            .require_image = line->require_image,
+                            .no_image = line->no_image,
+                            .record_path = line->record_path,
+                            .launch = &launch,
+                            .after_boot = has_reports ? print_reports : NULL});
 }
 
 static int build(const CommandLine *line) {

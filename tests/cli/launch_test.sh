@@ -98,6 +98,15 @@ test_java_home_that_is_not_a_jdk_25() {
     expect_output "$(aotc run -jar "$show")" env JAVA_HOME="$PWD" "$AOTC" run -jar "$show"
 }
 
+test_reports() {
+    expect_same_as_java --list-modules --limit-modules java.logging
+    aotc run -d java.logging >module.txt
+    expect_in module.txt "exports java.util.logging"
+    expect_same_as_java --describe-module absent
+    aotc run -XshowSettings:properties -version 2>settings.txt
+    expect_in settings.txt "java.home = $JAVA_HOME"
+}
+
 test_version_and_help() {
     aotc run -version 2>version.txt
     expect_in version.txt 'version "25'
