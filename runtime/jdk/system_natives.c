@@ -98,11 +98,6 @@ BUILTIN(vm_time_adjustment, VM, "getNanoTimeAdjustment", NULL) {
     return long_value(is_in_range ? now - origin * NANOSECONDS_PER_SECOND : -1);
 }
 
-// The time since the last full collection is not kept. Zero spares RMI the periodic one that it would force.
-JNIEXPORT jlong JVM_MaxObjectInspectionAge(void) {
-    return 0;
-}
-
 static Ref string_list(Thread *thread, const char *const *texts, size_t count) {
     HANDLE_SCOPE(thread);
     Handle list = handle_new(thread, reflection_new_array(thread, jdk_string_class, (int32_t)count));
