@@ -42,8 +42,8 @@ static bool is_compiled(const Method *method) {
 }
 
 static Frame *push_interpreted(Thread *thread, Method *method, MethodState *state, Slot *arguments) {
-    if (arguments + method->max_locals + FRAME_SLOTS + method->max_stack > thread->java_limit) {
-        thread_throw_stack_overflow(thread);
+    Slot *end = arguments + method->max_locals + FRAME_SLOTS + method->max_stack;
+    if (end > thread->java_limit && !thread_check_java_stack(thread, end)) {
         thread->java_top = arguments;
         return NULL;
     }

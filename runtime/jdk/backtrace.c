@@ -204,25 +204,23 @@ static Ref trace_of(Thread *thread, const Ref *java_thread) {
     return elements;
 }
 
-JNIEXPORT jobject JVM_GetStackTrace(JNIEnv *env, jobject java_thread) {
-    NATIVE_ENTRY(env);
-    return jni_local(thread, trace_of(thread, (Handle)java_thread));
+BUILTIN(get_stack_trace, "java/lang/Thread", "getStackTrace0", NULL) {
+    return ref_value(trace_of(thread, slot_handle(arguments)));
 }
 
-JNIEXPORT jobjectArray JVM_DumpThreads(JNIEnv *env, UNUSED jclass thread_class, jobjectArray threads) {
-    NATIVE_ENTRY(env);
+BUILTIN(dump_threads, "java/lang/Thread", "dumpThreads", NULL) {
     Class *trace_class = class_array_of(thread, element_class);
     Class *array_class = trace_class ? class_array_of(thread, trace_class) : NULL;
-    int32_t count = array_length(jni_ref(threads));
-    jobject traces = array_class ? jni_local(thread, heap_new_array(thread, array_class, count)) : NULL;
+    int32_t count = array_length((Ref)arguments[0]);
+    Handle traces = handle_new(thread, array_class ? heap_new_array(thread, array_class, count) : 0);
     Handle java_thread = handle_new(thread, 0);
     for (int32_t i = 0; !thread->exception && i < count; i++) {
-        *java_thread = ARRAY_DATA(Ref, jni_ref(threads))[i];
+        *java_thread = ARRAY_DATA(Ref, (Ref)arguments[0])[i];
         Ref trace = trace_of(thread, java_thread);
         // A service thread that has no OS thread yet is alive all the same.
         if (!trace && !thread->exception)
             trace = backtrace_to_elements(thread, &(Activations){0});
-        array_set_ref(jni_ref(traces), i, trace);
+        array_set_ref(*traces, i, trace);
     }
-    return traces;
+    return ref_value(*traces);
 }
