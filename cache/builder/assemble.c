@@ -7,6 +7,7 @@
 #include "runtime/base/flags.h"
 #include "runtime/heap/heap.h"
 #include "runtime/jdk/boot.h"
+#include "runtime/jdk/java_threads.h"
 #include "runtime/modules/module.h"
 #include "runtime/native/native.h"
 
@@ -172,6 +173,7 @@ static int assemble(Thread *thread, void *argument) {
     Builder *builder = argument;
     builder->thread = thread;
     begin_step("booting the JDK");
+    java_threads_hold_services();
     loaders_bootstrap(thread);
     snapshot_watch_properties(thread);
     boot_jdk(thread);
