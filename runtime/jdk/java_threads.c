@@ -55,7 +55,8 @@ static bool are_services_held;
 
 static pthread_mutex_t keepers_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t keeper_ended = PTHREAD_COND_INITIALIZER;
-static int keeper_count; // the threads that keep the VM alive
+static int keeper_count;              // the threads that keep the VM alive
+static JavaThreadCounts counts SAVED; // under the same lock
 
 static int64_t *link_of(Ref object) {
     return &OBJECT_FIELD(int64_t, object, link_field);
@@ -111,6 +112,33 @@ void java_threads_await_last(Thread *thread) {
     thread_unpark(thread);
 }
 
+static bool is_virtual(Ref object) {
+    return strcmp(object_class(object)->name->text, "java/lang/ThreadBuilders$BoundVirtualThread") == 0;
+}
+
+static void count_live(Ref object, int change) {
+    if (is_virtual(object))
+        return;
+    pthread_mutex_lock(&keepers_lock);
+    counts.started += change > 0;
+    counts.live += change;
+    counts.peak = counts.live > counts.peak ? counts.live : counts.peak;
+    pthread_mutex_unlock(&keepers_lock);
+}
+
+JavaThreadCounts java_threads_counts(void) {
+    pthread_mutex_lock(&keepers_lock);
+    JavaThreadCounts result = counts;
+    pthread_mutex_unlock(&keepers_lock);
+    return result;
+}
+
+void java_threads_reset_peak(void) {
+    pthread_mutex_lock(&keepers_lock);
+    counts.peak = counts.live;
+    pthread_mutex_unlock(&keepers_lock);
+}
+
 static void bind_object(Thread *thread, Ref object) {
     thread->current = thread->carrier = object;
     __atomic_store_n(link_of(object), thread_id(thread), __ATOMIC_SEQ_CST);
@@ -135,6 +163,7 @@ static bool create_own_object(Thread *thread, const char *name, Handle group, bo
         return false;
     OBJECT_FIELD(bool, holder_of(thread->carrier), daemon_field) = is_daemon;
     mark_started(thread);
+    count_live(thread->carrier, 1);
     return true;
 }
 
@@ -200,6 +229,7 @@ void java_thread_finish(Thread *thread) {
         report_uncaught(thread);
     call_java(thread, exit_method, thread->carrier);
     thread->exception = 0;
+    count_live(thread->carrier, -1);
     monitor_enter(thread, thread->carrier);
     java_thread_set_status(thread, JAVA_THREAD_TERMINATED);
     __atomic_store_n(link_of(thread->carrier), 0, __ATOMIC_SEQ_CST);
@@ -249,7 +279,9 @@ static bool start_dormant(Ref object) {
 }
 
 void java_thread_start(Thread *thread, Ref object) {
-    if (!start_dormant(object) && !launch(object))
+    if (start_dormant(object) || launch(object))
+        count_live(object, 1);
+    else
         throw_new(
             thread, "java/lang/OutOfMemoryError",
             "unable to create native thread: possibly out of memory or process/resource limits reached");
@@ -273,11 +305,6 @@ void java_threads_hold_services(void) {
     are_services_held = true;
 }
 
-static bool is_live_platform_thread(Ref object) {
-    return holder_of(object) && *link_of(object) &&
-           strcmp(object_class(object)->name->text, "java/lang/ThreadBuilders$BoundVirtualThread") != 0;
-}
-
 typedef struct ObjectVisit {
     void (*visit)(Ref object, void *context);
     void *context;
@@ -286,7 +313,7 @@ typedef struct ObjectVisit {
 static void visit_carrier(Thread *thread, void *context) {
     const ObjectVisit *object_visit = context;
     Ref object = thread->carrier;
-    if (is_live_platform_thread(object))
+    if (holder_of(object) && *link_of(object) && !is_virtual(object))
         object_visit->visit(object, object_visit->context);
 }
 

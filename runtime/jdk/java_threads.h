@@ -25,6 +25,16 @@ void java_threads_await_last(Thread *thread);
 Thread *java_thread_of(Ref object);
 // An array of each live java.lang.Thread that is not virtual, with or without an OS thread.
 Ref java_threads_list(Thread *thread);
+
+// Of the threads that java_threads_list would hold.
+typedef struct JavaThreadCounts {
+    int64_t started;
+    int32_t live, peak;
+} JavaThreadCounts;
+
+JavaThreadCounts java_threads_counts(void);
+void java_threads_reset_peak(void);
+
 // Thread.start0.
 void java_thread_start(Thread *thread, Ref object);
 // Prints every Java thread and its stack on standard output.

@@ -20,6 +20,8 @@ typedef struct ThreadControl {
     uint32_t hash_state;
     uint32_t buffer_words; // the size of the next allocation buffer
     size_t stack_size;
+    pthread_t os_thread;     // 0 until it runs
+    struct Monitor *awaited; // the one that it is blocked on or waits on, or NULL
     ThreadBody body;
     void *argument;
     Thread *next_unused;

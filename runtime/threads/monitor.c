@@ -115,10 +115,20 @@ static bool spin_to_take(uint32_t *word, uint32_t lock_word) {
     return false;
 }
 
+static void begin_use(Thread *thread, Monitor *monitor) {
+    __atomic_add_fetch(&monitor->users, 1, __ATOMIC_RELAXED);
+    thread->control->awaited = monitor;
+}
+
+static void end_use(Thread *thread, Monitor *monitor) {
+    __atomic_sub_fetch(&monitor->users, 1, __ATOMIC_RELAXED);
+    thread->control->awaited = NULL;
+}
+
 static void acquire(Thread *thread, Monitor *monitor) {
     if (spin_to_take(&monitor->owner, thread->lock_word))
         return;
-    __atomic_add_fetch(&monitor->users, 1, __ATOMIC_RELAXED);
+    begin_use(thread, monitor);
     JavaThreadStatus previous = java_thread_set_status(thread, JAVA_THREAD_BLOCKED);
     thread_park(thread);
     // Others may still sleep, so a thread that has slept takes the lock with the mark set.
@@ -129,7 +139,7 @@ static void acquire(Thread *thread, Monitor *monitor) {
     }
     thread_unpark(thread);
     java_thread_set_status(thread, previous);
-    __atomic_sub_fetch(&monitor->users, 1, __ATOMIC_RELAXED);
+    end_use(thread, monitor);
 }
 
 static void unlink_waiter(Waiter *waiter) {
@@ -206,6 +216,17 @@ bool monitor_is_held(Thread *thread, Ref object) {
     return monitor && is_owner(thread, monitor);
 }
 
+Thread *monitor_owner(Ref object) {
+    const Monitor *monitor = monitor_if_any(object);
+    uint32_t status = load(&object_at(object)->status);
+    uint32_t lock_word = monitor ? load(&monitor->owner) : status_kind(status) == STATUS_THIN ? status : 0;
+    return lock_word ? thread_with_id(lock_word >> THREAD_ID_SHIFT) : NULL;
+}
+
+Ref monitor_awaited_object(const Thread *thread) {
+    return thread->control->awaited ? thread->control->awaited->object : 0;
+}
+
 static bool is_wait_over(Thread *thread, void *context) {
     const Waiter *waiter = context;
     return __atomic_load_n(&waiter->is_woken, __ATOMIC_SEQ_CST) || java_thread_is_interrupted(thread);
@@ -217,14 +238,14 @@ bool monitor_wait(Thread *thread, Ref object, const Deadline *deadline) {
     move_waiter(&waiter, &monitor->waiting);
     uint32_t entries = monitor->entries;
     monitor->entries = 0;
-    __atomic_add_fetch(&monitor->users, 1, __ATOMIC_RELAXED);
+    begin_use(thread, monitor);
     JavaThreadStatus previous =
         java_thread_set_status(thread, deadline ? JAVA_THREAD_WAITING_TIMED : JAVA_THREAD_WAITING);
     release(monitor);
     thread_sleep(thread, is_wait_over, &waiter, deadline);
     acquire(thread, monitor);
     java_thread_set_status(thread, previous);
-    __atomic_sub_fetch(&monitor->users, 1, __ATOMIC_RELAXED);
+    end_use(thread, monitor);
     monitor->entries = entries;
     unlink_waiter(&waiter);
     return waiter.is_notified;

@@ -8,6 +8,11 @@
 bool monitor_wait(Thread *thread, Ref object, const Deadline *deadline);
 void monitor_notify(Thread *thread, Ref object, bool all); // never collects
 
+// In a safepoint: the thread that holds the object's lock, and the object that a thread is blocked on or
+// waits on. Either may be null.
+Thread *monitor_owner(Ref object);
+Ref monitor_awaited_object(const Thread *thread);
+
 // Both need a safepoint. The first folds each idle monitor back into its object's status word; the second
 // visits the objects of the others.
 void monitors_deflate(void);

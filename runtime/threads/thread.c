@@ -163,6 +163,7 @@ void thread_destroy(Thread *thread) {
 static void bind_thread(Thread *thread, uintptr_t bottom, size_t reserve) {
     thread->stack_overflow_limit = bottom + reserve;
     __atomic_store_n(&thread->stack_limit, thread->stack_overflow_limit, __ATOMIC_RELAXED);
+    thread->control->os_thread = pthread_self();
     current_thread = thread;
 }
 
