@@ -195,7 +195,7 @@ static void enter_method(Builder *builder, Node **arguments) {
         return;
     if (!scope->caller)
         build_pause(builder, OP_COUNT_CALL);
-    else if (scope->recording->site_count)
+    else if (scope->recording->site_count && builder->compilation->tier == TIER_PROFILED)
         build_at_offset(builder, OP_COUNT, TYPE_VOID, region_offset(&scope->recording->calls), NULL);
 }
 

@@ -8,5 +8,11 @@ typedef enum Change { CHANGED_NOTHING, CHANGED_NODES, CHANGED_EDGES } Change;
 
 Change pass_simplify(Graph *graph);
 Change pass_remove_dead_code(Graph *graph);
+Change pass_thread_jumps(Graph *graph);
+Change pass_select(Graph *graph);
+Change pass_remove_loads(Graph *graph);
+Change pass_replace_objects(Graph *graph);
+Change pass_hoist(Graph *graph);
+Change pass_remove_polls(Graph *graph);
 Change pass_expand(Graph *graph);
 Change pass_remove_barriers(Graph *graph);

@@ -12,15 +12,30 @@ FLAG_TEXT(PrintIRAfter, "barriers", "The passes after which PrintIR prints, sepa
 FLAG_TEXT(DisablePasses, "", "The optional passes to leave out, separated by commas; or all");
 
 enum {
-    QUICK = 1 << 0,    // runs in tiers 1 to 3 as well
-    REQUIRED = 1 << 1, // cannot be switched off
-    REPEATED = 1 << 2, // only worth running if the graph has changed since it last ran
+    QUICK = 1 << 0,       // runs in tiers 1 to 3 as well
+    REQUIRED = 1 << 1,    // cannot be switched off
+    IF_CHANGED = 1 << 2,  // only worth running if the graph has changed since the last simplification
+    IF_FRUITFUL = 1 << 3, // only worth running if the last pass that was no simplification changed something
 };
 
 // Name, function, properties.
 // clang-format off
 #define PIPELINE(X) \
-    X("simplify", pass_simplify, 0) \
+    X("simplify", pass_simplify, IF_CHANGED) \
+    X("dead-code", pass_remove_dead_code, 0) \
+    X("jumps", pass_thread_jumps, 0) \
+    X("loads", pass_remove_loads, 0) \
+    X("simplify", pass_simplify, IF_CHANGED) \
+    X("escape", pass_replace_objects, 0) /* each round can free what the objects of the last one held */ \
+    X("simplify", pass_simplify, IF_CHANGED) \
+    X("escape", pass_replace_objects, IF_FRUITFUL) \
+    X("simplify", pass_simplify, IF_CHANGED) \
+    X("escape", pass_replace_objects, IF_FRUITFUL) \
+    X("simplify", pass_simplify, IF_CHANGED) \
+    X("select", pass_select, 0) \
+    X("hoist", pass_hoist, 0) \
+    X("simplify", pass_simplify, IF_CHANGED) \
+    X("polls", pass_remove_polls, 0) \
     X("expand", pass_expand, QUICK | REQUIRED) \
     X("dead-code", pass_remove_dead_code, QUICK | REQUIRED) \
     X("barriers", pass_remove_barriers, QUICK)
@@ -47,24 +62,33 @@ static void inspect(Graph *graph, const char *after) {
 
 typedef struct Pipeline {
     Graph *graph;
-    Change (*settled)(Graph *graph); // the repeated pass that has run since the last change, or NULL
+    bool is_simplified, was_fruitful;
 } Pipeline;
+
+static bool should_run(const Pipeline *pipeline, const char *name, unsigned properties) {
+    if (!(properties & QUICK) && pipeline->graph->compilation->tier != TIER_OPTIMIZED)
+        return false;
+    if ((properties & IF_CHANGED && pipeline->is_simplified) ||
+        (properties & IF_FRUITFUL && !pipeline->was_fruitful))
+        return false;
+    return properties & REQUIRED || !*DisablePasses || !list_names(DisablePasses, name);
+}
 
 static void run(Pipeline *pipeline, const char *name, Change (*pass)(Graph *graph), unsigned properties) {
     Graph *graph = pipeline->graph;
-    if ((!(properties & QUICK) && graph->compilation->tier != TIER_OPTIMIZED) ||
-        (!(properties & REQUIRED) && *DisablePasses && list_names(DisablePasses, name)) ||
-        (properties & REPEATED && pipeline->settled == pass))
+    if (!should_run(pipeline, name, properties))
         return;
     Change change = pass(graph);
     if (change == CHANGED_EDGES)
         graph_analyze(graph);
-    if (change != CHANGED_NOTHING) {
+    if (change != CHANGED_NOTHING)
         graph_update(graph);
-        pipeline->settled = NULL;
+    if (pass == pass_simplify) {
+        pipeline->is_simplified = change != CHANGED_EDGES;
+    } else {
+        pipeline->was_fruitful = change != CHANGED_NOTHING;
+        pipeline->is_simplified &= !pipeline->was_fruitful || pass == pass_remove_dead_code;
     }
-    if (properties & REPEATED && change != CHANGED_EDGES)
-        pipeline->settled = pass;
     inspect(graph, name);
     thread_poll(graph->compilation->thread);
 }

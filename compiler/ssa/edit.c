@@ -100,6 +100,50 @@ FrameState *state_copy(Graph *graph, const FrameState *state) {
     return copy;
 }
 
+typedef struct Mapping {
+    Graph *graph;
+    uint32_t mark;
+    ValueMap map;
+    void *context;
+} Mapping;
+
+// A virtual object keeps its identity within one state: `next_numbered` remembers what it has become.
+static Node *map_value(const Mapping *mapping, Node *value) {
+    value = node_resolve(value);
+    if (value->op != OP_VIRTUAL_OBJECT)
+        return mapping->map(value, mapping->context);
+    if (value->mark == mapping->mark)
+        return value->next_numbered;
+    Node *mapped = value;
+    for (unsigned i = 0; i < value->input_count; i++) {
+        Node *input = map_value(mapping, value->inputs[i]);
+        if (input != value->inputs[i] && mapped == value)
+            mapped = node_copy(mapping->graph, value);
+        mapped->inputs[i] = input;
+    }
+    value->mark = mapping->mark;
+    return value->next_numbered = mapped;
+}
+
+static FrameState *map_state(const Mapping *mapping, FrameState *state) {
+    if (!state)
+        return NULL;
+    FrameState *caller = map_state(mapping, state->caller);
+    FrameState *mapped = caller == state->caller ? state : state_copy(mapping->graph, state);
+    mapped->caller = caller;
+    for (uint32_t i = 0, count = state_value_count(state); i < count; i++) {
+        Node *value = state->values[i] ? map_value(mapping, state->values[i]) : NULL;
+        if (value != state->values[i] && mapped == state)
+            mapped = state_copy(mapping->graph, state);
+        mapped->values[i] = value;
+    }
+    return mapped;
+}
+
+FrameState *state_map(Graph *graph, FrameState *state, ValueMap map, void *context) {
+    return map_state(&(Mapping){graph, graph_new_mark(graph), map, context}, state);
+}
+
 Block *block_new(Graph *graph) {
     Block *block = COMPILATION_NEW(graph->compilation, Block, 1);
     block->id = graph->block_count++;
@@ -217,13 +261,13 @@ static void count_use(Node **use, UNUSED void *context) {
 }
 
 void graph_update(Graph *graph) {
-    FOR_EACH_BLOCK(block, graph)
-    FOR_EACH_NODE(node, block)
-    node->use_count = 0;
+    FOR_EACH_BLOCK (block, graph)
+        FOR_EACH_NODE (node, block)
+            node->use_count = 0;
     uint32_t mark = graph_new_mark(graph);
-    FOR_EACH_BLOCK(block, graph) {
+    FOR_EACH_BLOCK (block, graph) {
         state_visit_uses(block->entry_state, mark, count_use, NULL);
-        FOR_EACH_NODE(node, block)
-        node_visit_uses(node, mark, count_use, NULL);
+        FOR_EACH_NODE (node, block)
+            node_visit_uses(node, mark, count_use, NULL);
     }
 }

@@ -69,6 +69,11 @@ FrameState *state_new(Graph *graph, Method *method, unsigned stack_size);
 // The copy shares the caller.
 FrameState *state_copy(Graph *graph, const FrameState *state);
 
+// The state with each value replaced by what `map` returns for it, in callers and virtual objects too. It
+// shares whatever stays the same.
+typedef Node *(*ValueMap)(Node *value, void *context);
+FrameState *state_map(Graph *graph, FrameState *state, ValueMap map, void *context);
+
 Block *block_new(Graph *graph);
 // The target's phis need a new input afterwards.
 void block_add_edge(Graph *graph, Block *from, Block *to);

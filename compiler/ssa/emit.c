@@ -97,6 +97,18 @@ static bool can_be_numbered(const Node *node) {
            (node->op == OP_CALL_LEAF && routine_effect(node->routine) == EFFECT_PURE);
 }
 
+void numbering_rebuild(Graph *graph) {
+    numbering_reset(graph);
+    FOR_EACH_BLOCK (block, graph) {
+        learn_from_edge(graph, block);
+        FOR_EACH_NODE (node, block) {
+            learn_from_node(graph, node);
+            if (can_be_numbered(node))
+                table_add(graph, &graph->numbered, node);
+        }
+    }
+}
+
 static bool are_same_operation(const Node *first, const Node *second) {
     if (first->op != second->op || first->type != second->type || first->access != second->access ||
         first->condition != second->condition || (first->flags ^ second->flags) & ~NODE_LOCAL_FLAGS ||

@@ -44,6 +44,8 @@ static inline Class *class_of_constant(const Node *constant) {
 
 // Forgets all value numbers and facts.
 void numbering_reset(Graph *graph);
+// Numbers all nodes and learns all facts, for emitting at the end of any block.
+void numbering_rebuild(Graph *graph);
 // A better node for the value of one that stands, or is about to stand, at the cursor; or else the node
 // itself, perhaps rewritten.
 Node *node_improve(Cursor *cursor, Node *node);

@@ -104,11 +104,11 @@ static Stamp restrict_range(Stamp range, Relation relation, Stamp other) {
 Stamp stamp_at(const Graph *graph, const Block *block, const Node *node) {
     Stamp stamp = node->stamp;
     if (node->type == TYPE_REFERENCE) {
-        FOR_EACH_FACT(fact, FACT_STAMP, graph, block, node)
-        stamp = stamp_intersect(TYPE_REFERENCE, stamp, fact->stamp);
+        FOR_EACH_FACT (fact, FACT_STAMP, graph, block, node)
+            stamp = stamp_intersect(TYPE_REFERENCE, stamp, fact->stamp);
     } else {
-        FOR_EACH_FACT(fact, FACT_RELATION, graph, block, node)
-        stamp = restrict_range(stamp, fact->relation, fact->other->stamp);
+        FOR_EACH_FACT (fact, FACT_RELATION, graph, block, node)
+            stamp = restrict_range(stamp, fact->relation, fact->other->stamp);
     }
     return stamp;
 }
@@ -123,9 +123,9 @@ static unsigned relation_outcomes(Relation relation) {
 
 static Truth decide_by_same_pair(const Graph *graph, const Block *block, Comparison comparison) {
     unsigned possible = ~0U;
-    FOR_EACH_FACT(fact, FACT_RELATION, graph, block, comparison.left)
-    if (fact->other == comparison.right)
-        possible &= relation_outcomes(fact->relation);
+    FOR_EACH_FACT (fact, FACT_RELATION, graph, block, comparison.left)
+        if (fact->other == comparison.right)
+            possible &= relation_outcomes(fact->relation);
     if (!(possible & relation_outcomes(relation_negate(comparison.relation))))
         return TRUTH_TRUE;
     return possible & relation_outcomes(comparison.relation) ? TRUTH_UNKNOWN : TRUTH_FALSE;
@@ -158,7 +158,7 @@ static bool is_at_most(const Graph *graph, const Block *block, const Node *left,
         return false;
     if (sum.base != left && is_at_most(graph, block, sum.base, right, slack - sum.addend, steps + 1))
         return true;
-    FOR_EACH_FACT(fact, FACT_RELATION, graph, block, left) {
+    FOR_EACH_FACT (fact, FACT_RELATION, graph, block, left) {
         bool is_strict =
             fact->relation == IF_LESS || (fact->relation == IF_BELOW && fact->other->stamp.low >= 0);
         if ((is_strict || fact->relation == IF_LESS_EQUAL || fact->relation == IF_EQUAL) &&
@@ -287,9 +287,9 @@ void learn_comparison(Graph *graph, Block *block, Comparison comparison) {
 }
 
 Node *known_field_value(const Graph *graph, const Block *block, const Node *object, int32_t offset) {
-    FOR_EACH_FACT(fact, FACT_FIELD, graph, block, object)
-    if (fact->offset == offset)
-        return fact->other ? node_resolve(fact->other) : NULL;
+    FOR_EACH_FACT (fact, FACT_FIELD, graph, block, object)
+        if (fact->offset == offset)
+            return fact->other ? node_resolve(fact->other) : NULL;
     return NULL;
 }
 
@@ -333,13 +333,4 @@ void learn_from_node(Graph *graph, Node *node) {
         learn_field_value(graph, node);
     else if (node->op == OP_INITIALIZE && !(node->next && node->next->op == OP_TRY))
         learn_initialized(graph, node->block, node->class);
-}
-
-void knowledge_gather(Graph *graph) {
-    knowledge_forget(graph);
-    FOR_EACH_BLOCK(block, graph) {
-        learn_from_edge(graph, block);
-        FOR_EACH_NODE(node, block)
-        learn_from_node(graph, node);
-    }
 }

@@ -86,8 +86,6 @@ void learn_stamp(Graph *graph, Block *block, Node *object, Stamp stamp);
 // What reaching the block, and what getting past the node, show.
 void learn_from_edge(Graph *graph, Block *block);
 void learn_from_node(Graph *graph, Node *node);
-// Forgets all, and learns what holds at the end of each block.
-void knowledge_gather(Graph *graph);
 
 // What an immutable field has been given, or NULL.
 Node *known_field_value(const Graph *graph, const Block *block, const Node *object, int32_t offset);
