@@ -3,6 +3,7 @@
 
 #include "runtime/classes/loader.h"
 #include "runtime/heap/heap.h"
+#include "runtime/jdk/class_loaders.h"
 #include "runtime/jdk/exceptions.h"
 #include "runtime/jdk/members.h"
 #include "runtime/jdk/mirror.h"
@@ -18,18 +19,10 @@ static JDK_INJECTED_FIELD(module_data_field, "java/lang/Module");
 static JDK_FIELD(module_name_field, "java/lang/Module", "name", "Ljava/lang/String;");
 static JDK_FIELD(module_loader_field, "java/lang/Module", "loader", "Ljava/lang/ClassLoader;");
 static JDK_FIELD(unnamed_module_field, "java/lang/ClassLoader", "unnamedModule", "Ljava/lang/Module;");
-static JDK_FIELD(name_and_id_field, "java/lang/ClassLoader", "nameAndId", "Ljava/lang/String;");
 static JDK_CLASS(platform_loader_class, "jdk/internal/loader/ClassLoaders$PlatformClassLoader");
 
 Ref class_loader_unnamed_module(Ref class_loader) {
     return object_get_ref(class_loader, unnamed_module_field);
-}
-
-char *class_loader_describe(Ref class_loader) {
-    if (!class_loader)
-        return format_text("'bootstrap'");
-    Ref description = object_get_ref(class_loader, name_and_id_field);
-    return description ? string_to_text(description) : class_external_name(object_class(class_loader));
 }
 
 static Module *module_of(jobject module) {
@@ -59,7 +52,7 @@ static bool check_package_names(Thread *thread, Ref class_loader, Ref names) {
         AUTO_FREE char *name = string_to_text(ARRAY_DATA(Ref, names)[i]);
         if (strcmp(name, "java") != 0 && strncmp(name, "java.", strlen("java.")) != 0)
             continue;
-        AUTO_FREE char *loader_name = class_loader_describe(class_loader);
+        AUTO_FREE char *loader_name = class_loader_describe(loader_of(class_loader));
         throw_new(thread, "java/lang/IllegalArgumentException",
                   "Class loader (instance of): %s tried to define prohibited package name: %s", loader_name,
                   name);

@@ -5,5 +5,3 @@
 
 // The java.lang.Module of the loader's unnamed module.
 Ref class_loader_unnamed_module(Ref class_loader);
-// As error messages name it: 'app', or 'bootstrap' for null. The caller frees it.
-char *class_loader_describe(Ref class_loader);

@@ -1,7 +1,7 @@
 // The access check between modules (JVMS 5.4.4), and how error messages name a class's module and loader.
 // Programs and their users match these messages, so they read as they do with `java`.
 #include "runtime/classes/loader.h"
-#include "runtime/jdk/modules.h"
+#include "runtime/jdk/class_loaders.h"
 #include "runtime/modules/graph.h"
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/thread.h"
@@ -49,7 +49,7 @@ static bool shows_version(const Module *module) {
 }
 
 static char *describe_module(const Module *module) {
-    AUTO_FREE char *loader = class_loader_describe(*module->loader->object);
+    AUTO_FREE char *loader = class_loader_describe(module->loader);
     if (!module->name)
         return format_text("unnamed module of loader %s", loader);
     if (shows_version(module))
