@@ -5,6 +5,7 @@
 #include "runtime/jdk/unsafe.h"
 
 #include "runtime/classes/loader.h"
+#include "runtime/classes/names.h"
 #include "runtime/heap/heap.h"
 #include "runtime/jdk/exceptions.h"
 #include "runtime/jdk/members.h"
@@ -223,9 +224,7 @@ BUILTIN(unsafe_define_class, UNSAFE, "defineClass0", NULL) {
     }
     AUTO_FREE uint8_t *bytes = memcpy(allocate_zeroed(length), ARRAY_DATA(uint8_t, array) + start, length);
     AUTO_FREE char *name = (Ref)arguments[1] ? string_to_text((Ref)arguments[1]) : NULL;
-    for (char *dot = name ? strchr(name, '.') : NULL; dot; dot = strchr(dot, '.'))
-        *dot = '/';
-    ClassDefinition definition = {.name = name ? symbol_of(name) : NULL,
+    ClassDefinition definition = {.name = name ? symbol_of(name_replace(name, '.', '/')) : NULL,
                                   .bytes = bytes,
                                   .length = length,
                                   .protection_domain = slot_handle(&arguments[6])};
