@@ -2,6 +2,7 @@
 #include "runtime/jdk/modules.h"
 
 #include "runtime/classes/loader.h"
+#include "runtime/classes/names.h"
 #include "runtime/heap/heap.h"
 #include "runtime/jdk/class_loaders.h"
 #include "runtime/jdk/exceptions.h"
@@ -19,7 +20,6 @@ static JDK_INJECTED_FIELD(module_data_field, "java/lang/Module");
 static JDK_FIELD(module_name_field, "java/lang/Module", "name", "Ljava/lang/String;");
 static JDK_FIELD(module_loader_field, "java/lang/Module", "loader", "Ljava/lang/ClassLoader;");
 static JDK_FIELD(unnamed_module_field, "java/lang/ClassLoader", "unnamedModule", "Ljava/lang/Module;");
-static JDK_CLASS(platform_loader_class, "jdk/internal/loader/ClassLoaders$PlatformClassLoader");
 
 Ref class_loader_unnamed_module(Ref class_loader) {
     return object_get_ref(class_loader, unnamed_module_field);
@@ -38,21 +38,19 @@ static const Symbol *optional_symbol(jstring string) {
 }
 
 static const Symbol *package_symbol(Ref name) {
-    AUTO_FREE char *text = string_to_text(name);
-    for (char *dot = strchr(text, '.'); dot; dot = strchr(dot, '.'))
-        *dot = '/';
+    AUTO_FREE char *text = name_replace(string_to_text(name), '.', '/');
     return symbol_of(text);
 }
 
 // Only the boot and platform loaders may have the package `java` and those below it.
-static bool check_package_names(Thread *thread, Ref class_loader, Ref names) {
-    if (!class_loader || object_class(class_loader) == platform_loader_class)
+static bool check_package_names(Thread *thread, const Loader *loader, Ref names) {
+    if (loader->is_privileged)
         return true;
     for (int32_t i = 0; names && i < array_length(names); i++) {
         AUTO_FREE char *name = string_to_text(ARRAY_DATA(Ref, names)[i]);
         if (strcmp(name, "java") != 0 && strncmp(name, "java.", strlen("java.")) != 0)
             continue;
-        AUTO_FREE char *loader_name = class_loader_describe(loader_of(class_loader));
+        AUTO_FREE char *loader_name = class_loader_describe(loader);
         throw_new(thread, "java/lang/IllegalArgumentException",
                   "Class loader (instance of): %s tried to define prohibited package name: %s", loader_name,
                   name);
@@ -72,12 +70,12 @@ static void update_early_mirrors(void) {
 JNIEXPORT void JVM_DefineModule(JNIEnv *env, jobject object, jboolean is_open, jstring version,
                                 jstring location, jobjectArray packages) {
     NATIVE_ENTRY(env);
-    Ref class_loader = object_get_ref(jni_ref(object), module_loader_field);
+    Loader *loader = loader_of(object_get_ref(jni_ref(object), module_loader_field));
     Ref names = jni_ref(packages);
-    if (!check_package_names(thread, class_loader, names))
+    if (!check_package_names(thread, loader, names))
         return;
     ModuleDefinition definition = {
-        .loader = loader_of(class_loader),
+        .loader = loader,
         .object = jni_ref(object),
         .name = string_to_symbol(object_get_ref(jni_ref(object), module_name_field)),
         .version = optional_symbol(version),

@@ -1,6 +1,7 @@
 // The access check between modules (JVMS 5.4.4), and how error messages name a class's module and loader.
 // Programs and their users match these messages, so they read as they do with `java`.
 #include "runtime/classes/loader.h"
+#include "runtime/classes/names.h"
 #include "runtime/jdk/class_loaders.h"
 #include "runtime/modules/graph.h"
 #include "runtime/threads/monitor.h"
@@ -31,9 +32,7 @@ char *module_access_problem(const Class *from, const Class *target) {
     AUTO_FREE char *target_name = class_external_name(target);
     AUTO_FREE char *from_place = identify_module(from_module);
     AUTO_FREE char *target_place = identify_module(target_module);
-    AUTO_FREE char *package = format_text("%s", target->package->name->text);
-    for (char *slash = strchr(package, '/'); slash; slash = strchr(slash, '/'))
-        *slash = '.';
+    AUTO_FREE char *package = name_replace(format_text("%s", target->package->name->text), '/', '.');
     AUTO_FREE char *reason =
         is_read ? format_text("%s does not export %s to %s", target_place, package, from_place)
                 : format_text("%s does not read %s", from_place, target_place);
