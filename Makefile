@@ -27,10 +27,10 @@ REQUIRED_CPPFLAGS := -I. -isystem $(JDK)/include -isystem $(JDK)/include/linux -
 REQUIRED_CFLAGS := -std=gnu11 -Wall -Wextra $(WERROR) -fPIE -fvisibility=hidden -fno-strict-aliasing -fwrapv \
 	-ffp-contract=off -fno-math-errno -pthread
 # The JDK's libraries need an object named libjvm.so, and the executable is it. Each shared library would cost
-# every start some 0.1 ms, so all but the C library are linked statically.
+# every start some 0.1 ms, so all but the C library are linked statically; see also base/math_library.c.
 REQUIRED_LDFLAGS := -pie -rdynamic -pthread -Wl,-soname,libjvm.so -Wl,--build-id -Wl,--exclude-libs,ALL \
 	-Wl,--as-needed
-LIBRARIES := -l:libffi_pic.a -l:libzstd.a -l:libxxhash.a -l:libz.a -lm
+LIBRARIES := -l:libffi_pic.a -l:libzstd.a -l:libxxhash.a -l:libz.a -lc -lm
 LINK = $(CC) $(CFLAGS) $(REQUIRED_LDFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) $(LDLIBS)
 
 SOURCES := $(sort $(shell find runtime compiler cache cli -name '*.c' -o -name '*.S'))

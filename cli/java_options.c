@@ -218,13 +218,21 @@ static Launch combine(const Launch *saved, const Launch *typed) {
             VECTOR_PUSH(launch.options, typed->options.items[i]);
         launch.class_path = typed->class_path ? typed->class_path : saved->class_path;
         launch.module_path = typed->module_path ? typed->module_path : saved->module_path;
-    } else if (!launch.class_path) {
-        const char *variable = getenv("CLASSPATH");
-        launch.class_path = variable ? variable : "";
     }
-    if (launch.mode == LAUNCH_JAR)
-        launch.class_path = NULL;
     return launch;
+}
+
+static const char *choose_class_path(const Launch *launch) {
+    if (launch->mode == LAUNCH_JAR)
+        return NULL;
+    const char *path = launch->class_path;
+    if (!path)
+        path = vm_options_property("java.class.path");
+    if (!path)
+        path = getenv("CLASSPATH");
+    if (!path)
+        path = launch->mode == LAUNCH_CLASS || launch->mode == LAUNCH_SOURCE ? "." : "";
+    return path;
 }
 
 static const char *join_command(void) {
@@ -249,11 +257,8 @@ static void set_program(const Launch *launch, const Words *arguments) {
     for (size_t i = 0; i < arguments->count; i++)
         VECTOR_PUSH(vm_options.program_arguments, arguments->items[i]);
 
-    const char *class_path = launch->class_path ? launch->class_path : "";
-    if (launch->mode == LAUNCH_JAR)
-        set_property("java.class.path", launch->target);
-    else if (*class_path || !vm_options_property("java.class.path"))
-        set_property("java.class.path", paths_expand_wildcards(class_path));
+    set_property("java.class.path",
+                 launch->mode == LAUNCH_JAR ? launch->target : paths_expand_wildcards(launch->class_path));
     if (launch->module_path)
         set_property("jdk.module.path", launch->module_path);
     if (launch->mode == LAUNCH_MODULE)
@@ -287,6 +292,7 @@ Launch java_options_apply(const Launch *saved, const CommandLine *line) {
     if (vm_options.maximum_heap && vm_options.initial_heap > vm_options.maximum_heap)
         fail("the initial heap size (-Xms) is larger than the maximum (-Xmx)");
     vm_options.java_home = paths_find_jdk();
+    launch.class_path = choose_class_path(&launch);
     set_program(&launch, &line->arguments);
     if (PrintFlagsFinal)
         flags_print();
