@@ -123,12 +123,12 @@ const char *class_kind_word(const Class *class) {
 
 char *method_signature_text(const Class *holder, const Symbol *name, const Symbol *descriptor) {
     AUTO_FREE char *result = descriptor_external_name(descriptor_return_type(descriptor->text));
-    AUTO_FREE char *owner = class_external_name(holder);
+    AUTO_FREE char *owner = holder ? class_external_name(holder) : NULL;
     char *text = NULL;
     size_t length = 0;
     FILE *stream = open_memstream(&text, &length);
     CHECK(stream);
-    fprintf(stream, "%s %s.%s(", result, owner, name->text);
+    fprintf(stream, "%s %s%s%s(", result, owner ? owner : "", owner ? "." : "", name->text);
     for (const char *at = descriptor->text + 1; *at != ')'; at = descriptor_skip(at)) {
         AUTO_FREE char *parameter = descriptor_external_name(at);
         fprintf(stream, "%s%s", at == descriptor->text + 1 ? "" : ", ", parameter);

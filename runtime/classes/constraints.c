@@ -9,7 +9,6 @@
 #include "runtime/classes/internal.h"
 #include "runtime/jdk/class_loaders.h"
 #include "runtime/jdk/exceptions.h"
-#include "runtime/modules/module.h"
 
 #include <string.h>
 
@@ -98,7 +97,7 @@ typedef struct Party {
 
 static Party party_describe(const Class *class) {
     return (Party){class_external_name(class), class_loader_describe(class->loader),
-                   module_describe_classes(class, NULL)};
+                   class_loader_describe_place(class)};
 }
 
 static void party_free(Party *party) {

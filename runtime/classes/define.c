@@ -78,7 +78,9 @@ static bool choose_name(Thread *thread, Class *draft, const ClassDefinition *def
     if (!draft->loader->is_privileged && strncmp(name->text, "java/", strlen("java/")) == 0) {
         AUTO_FREE char *package =
             format_text("%.*s", (int)(strrchr(name->text, '/') - name->text), name->text);
-        throw_new(thread, "java/lang/SecurityException", "Prohibited package name: %s",
+        AUTO_FREE char *loader = class_loader_describe(draft->loader);
+        throw_new(thread, "java/lang/SecurityException",
+                  "Class loader (instance of): %s tried to load prohibited package name: %s", loader,
                   name_replace(package, '/', '.'));
         return false;
     }

@@ -67,6 +67,7 @@ Method *class_find_interface_method(const Class *class, const Symbol *name, cons
                                     bool *is_conflict);
 // "class", "abstract class" or "interface".
 const char *class_kind_word(const Class *class);
+// As method_external_name; `holder` may be NULL.
 char *method_signature_text(const Class *holder, const Symbol *name, const Symbol *descriptor);
 
 // format.c. Throws ClassFormatError or UnsupportedClassVersionError. `name` may be NULL.

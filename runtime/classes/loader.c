@@ -137,7 +137,7 @@ Class *loader_peek(const Loader *loader, const Symbol *name) {
 void loader_throw_duplicate(Thread *thread, const Loader *loader, const Class *existing) {
     AUTO_FREE char *loader_name = class_loader_describe(loader);
     AUTO_FREE char *name = class_external_name(existing);
-    AUTO_FREE char *place = module_describe_classes(existing, NULL);
+    AUTO_FREE char *place = class_loader_describe_place(existing);
     throw_new(thread, "java/lang/LinkageError", "loader %s attempted duplicate %s definition for %s. (%s)",
               loader_name, class_kind_word(existing), name, place);
 }
@@ -147,7 +147,7 @@ static void throw_constraint_violation(Thread *thread, const Loader *loader, con
     AUTO_FREE char *loader_name = class_loader_describe(loader);
     AUTO_FREE char *other_loader = class_loader_describe(demanded->loader);
     AUTO_FREE char *name = class_external_name(class);
-    AUTO_FREE char *place = module_describe_classes(demanded, NULL);
+    AUTO_FREE char *place = class_loader_describe_place(demanded);
     throw_new(
         thread, "java/lang/LinkageError",
         "loader constraint violation: loader %s wants to load %s %s. A different %s with the same name was "

@@ -158,7 +158,15 @@ static Method *find_polymorphic(const Class *owner, const Symbol *name) {
 static Method *look_up_method(Thread *thread, Class *from, const Class *owner, const Symbol *name,
                               const Symbol *descriptor) {
     Method *method = class_find_method(owner, name, descriptor);
-    if (!method || (method->flags & METHOD_CONSTRUCTOR && method->holder != owner)) {
+    if (method && method->flags & METHOD_CONSTRUCTOR && method->holder != owner) {
+        if (thread) {
+            AUTO_FREE char *owner_name = class_external_name(owner);
+            AUTO_FREE char *text = method_signature_text(NULL, name, descriptor);
+            throw_new(thread, "java/lang/NoSuchMethodError", "%s: method '%s' not found", owner_name, text);
+        }
+        return NULL;
+    }
+    if (!method) {
         refuse_method(thread, "java/lang/NoSuchMethodError", "", owner, name, descriptor, "");
         return NULL;
     }

@@ -6,10 +6,12 @@
 #include "runtime/interpreter/interpreter.h"
 #include "runtime/jdk/members.h"
 #include "runtime/jdk/strings.h"
+#include "runtime/modules/module.h"
 #include "runtime/threads/monitor.h"
 
 static JDK_INJECTED_FIELD(loader_field, "java/lang/ClassLoader");
 static JDK_FIELD(description_field, "java/lang/ClassLoader", "nameAndId", "Ljava/lang/String;");
+static JDK_FIELD(parent_field, "java/lang/ClassLoader", "parent", "Ljava/lang/ClassLoader;");
 static JDK_FIELD(lock_map_field, "java/lang/ClassLoader", "parallelLockMap",
                  "Ljava/util/concurrent/ConcurrentHashMap;");
 static JDK_METHOD(load_class_method, "java/lang/ClassLoader", "loadClass",
@@ -78,4 +80,13 @@ char *class_loader_describe(const Loader *loader) {
         return format_text("'bootstrap'");
     Ref description = object_get_ref(*loader->object, description_field);
     return description ? string_to_text(description) : class_external_name(object_class(*loader->object));
+}
+
+char *class_loader_describe_place(const Class *class) {
+    AUTO_FREE char *place = module_describe_classes(class, NULL);
+    if (class->loader->is_builtin)
+        return format_text("%s", place);
+    AUTO_FREE char *parent =
+        class_loader_describe(loader_of(object_get_ref(*class->loader->object, parent_field)));
+    return format_text("%s, parent loader %s", place, parent);
 }

@@ -10,3 +10,5 @@ void class_loader_lock(Thread *thread, const Loader *loader);
 void class_loader_unlock(Thread *thread, const Loader *loader);
 // As in HotSpot's messages: 'app', or 'name' @hash. The caller frees it.
 char *class_loader_describe(const Loader *loader);
+// The module and loader of a class, and the parent of a loader that is not built in. The caller frees it.
+char *class_loader_describe_place(const Class *class);
