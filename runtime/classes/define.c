@@ -37,7 +37,7 @@ static Class *load_supertype(Thread *thread, Class *draft, unsigned index, bool 
     Class *super = loader_load(thread, draft->loader, name);
     if (!super || !access_check_supertype(thread, draft, super, is_interface))
         return NULL;
-    draft->flags |= super->flags & (CLASS_HAS_FINALIZER | CLASS_CLONEABLE | CLASS_HAS_POLYMORPHIC_METHODS);
+    draft->flags |= super->flags & (CLASS_HAS_FINALIZER | CLASS_CLONEABLE);
     if (is_interface && super->flags & (CLASS_HAS_DEFAULT_METHODS | CLASS_INHERITS_DEFAULT_METHODS))
         draft->flags |= CLASS_INHERITS_DEFAULT_METHODS;
     return super;

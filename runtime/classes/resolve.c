@@ -148,10 +148,9 @@ static bool check_owner_kind(Thread *thread, const Class *owner, uint8_t opcode)
 }
 
 static Method *find_polymorphic(const Class *owner, const Symbol *name) {
-    for (; owner && owner->flags & CLASS_HAS_POLYMORPHIC_METHODS; owner = owner->super)
-        for (Method *method = owner->methods; method < owner->methods + owner->method_count; method++)
-            if (method->name == name && method->flags & METHOD_POLYMORPHIC)
-                return method;
+    for (unsigned i = 0; owner->flags & CLASS_HAS_POLYMORPHIC_METHODS && i < owner->method_count; i++)
+        if (owner->methods[i].name == name && owner->methods[i].flags & METHOD_POLYMORPHIC)
+            return &owner->methods[i];
     return NULL;
 }
 
