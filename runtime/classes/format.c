@@ -416,6 +416,7 @@ bool format_check(Thread *thread, const uint8_t *bytes, size_t length, const Sym
         throw_new(thread, checker->error, "%s", checker->message);
     free(checker->message);
     free(checker->keys);
+    free(checker->variables.items);
     free((void *)checker->view.constant_offsets);
     return passed;
 }

@@ -2,6 +2,7 @@
 // as JVMS 4.8 allows.
 #include "runtime/classes/format_internal.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAXIMUM_CODE_LENGTH = 65535 };
@@ -43,6 +44,30 @@ static void check_constant_value(Checker *checker, MemberFacts *field) {
         checker_fail(checker, "Inconsistent constant value type");
 }
 
+static int compare_variables(const void *first, const void *second) {
+    const Variable *one = first, *other = second;
+    if (one->key != other->key)
+        return one->key < other->key ? -1 : 1;
+    return other->has_descriptor - one->has_descriptor;
+}
+
+// A variable has one entry with a descriptor, and at most one with a generic signature.
+static void match_variables(Checker *checker) {
+    Variable *variables = checker->variables.items;
+    size_t count = checker->variables.count;
+    qsort(variables, count, sizeof *variables, compare_variables);
+    bool has_table = false;
+    for (size_t i = 0; i < count; i++)
+        has_table |= variables[i].has_descriptor;
+    for (size_t i = 0; i < count && has_table; i++) {
+        bool is_repeat = i && variables[i].key == variables[i - 1].key;
+        if (is_repeat && variables[i].has_descriptor == variables[i - 1].has_descriptor)
+            checker_fail(checker, "Duplicated entry in a local variable table");
+        if (!is_repeat && !variables[i].has_descriptor)
+            checker_fail(checker, "LVTT entry does not match any LVT entry");
+    }
+}
+
 static void check_code(Checker *checker, MemberFacts *method) {
     if (method->access_flags & (ACC_NATIVE | ACC_ABSTRACT))
         checker_fail(checker, "Code attribute in native or abstract methods");
@@ -62,7 +87,10 @@ static void check_code(Checker *checker, MemberFacts *method) {
             checker_fail(checker, "Illegal exception table handler");
         optional_constant(checker, CONSTANT_CLASS);
     }
+    checker->variables.count = 0;
     checker_attributes(checker, IN_CODE, method);
+    if (checker->variables.count && checker->view.major_version >= JAVA_5)
+        match_variables(checker);
 }
 
 static void check_line_numbers(Checker *checker, MemberFacts *method) {
@@ -85,6 +113,9 @@ static void check_variables(Checker *checker, const MemberFacts *method, bool ha
         }
         if (last_slot >= method->max_locals)
             checker_fail(checker, "Invalid index %u in a local variable table", read_u16(entry + 8));
+        uint64_t key =
+            (uint64_t)read_u32(entry) << 32 | (uint32_t)read_u16(entry + 4) << 16 | read_u16(entry + 8);
+        VECTOR_PUSH(checker->variables, (Variable){key, has_descriptors});
     }
 }
 

@@ -5,12 +5,19 @@
 
 #include <setjmp.h>
 
+// An entry of a LocalVariableTable or LocalVariableTypeTable.
+typedef struct Variable {
+    uint64_t key; // its range, name and slot
+    bool has_descriptor;
+} Variable;
+
 typedef struct Checker {
     const uint8_t *at; // the next byte to read
     const uint8_t *end;
     Text name;
-    uint8_t *passed; // for each Utf8 constant, the Syntax bits that it is known to have
-    uint64_t *keys;  // scratch space for finding duplicates
+    uint8_t *passed;            // for each Utf8 constant, the Syntax bits that it is known to have
+    uint64_t *keys;             // scratch space for finding duplicates
+    VECTOR(Variable) variables; // of the current method
     int bootstrap_count, largest_bootstrap_index;
     const char *error;
     char *message;

@@ -18,7 +18,8 @@ typedef struct Reader {
 
 static unsigned read_byte(Reader *reader) {
     if (reader->at == reader->end)
-        verifier_fail_format(reader->verifier, "access beyond the end of attribute");
+        verifier_fail_format(reader->verifier,
+                             "StackMapTable format error: access beyond the end of attribute");
     return *reader->at++;
 }
 
@@ -31,18 +32,18 @@ static Type read_type(Reader *reader) {
     Verifier *verifier = reader->verifier;
     unsigned tag = read_byte(reader);
     if (tag > KIND_UNINITIALIZED)
-        verifier_fail_format(verifier, "bad verification type");
+        verifier_fail_format(verifier, "StackMapTable format error: bad verification type");
     if (tag < KIND_OBJECT)
         return type_of_kind((Kind)tag);
     unsigned operand = read_short(reader);
     if (tag == KIND_OBJECT) {
         if (constant_tag(verifier->class, operand) != CONSTANT_CLASS)
-            verifier_fail_format(verifier, "bad class index");
+            verifier_fail_format(verifier, "StackMapTable format error: bad class index");
         return type_of_constant(verifier, operand);
     }
     if (operand >= verifier->method->code_length || !(verifier->marks.items[operand] & MARK_INSTRUCTION) ||
         verifier->method->code[operand] != BYTECODE_NEW)
-        verifier_fail_format(verifier, "bad offset for Uninitialized");
+        verifier_fail_format(verifier, "StackMapTable format error: bad offset for Uninitialized");
     return (Type){.place = operand, .kind = KIND_UNINITIALIZED};
 }
 
@@ -78,7 +79,7 @@ static void chop_locals(Verifier *verifier, MapFrame *frame, unsigned count) {
     const Type *locals = verifier->pool.items + frame->locals;
     while (count--) {
         if (!frame->local_count)
-            verifier_fail_format(verifier, "bad chop");
+            verifier_fail_format(verifier, "StackMapTable format error: bad chop");
         frame->local_count -=
             frame->local_count > 1 && type_takes_two_slots(locals[frame->local_count - 2]) ? 2 : 1;
     }
@@ -109,7 +110,7 @@ static unsigned read_frame(Reader *reader, MapFrame *frame) {
     Verifier *verifier = reader->verifier;
     unsigned tag = read_byte(reader), stack_items = 0;
     if (tag >= RESERVED && tag < SAME_WITH_ITEM_EXTENDED)
-        verifier_fail_format(verifier, "reserved frame type");
+        verifier_fail_format(verifier, "StackMapTable format error: reserved frame type");
     unsigned delta = tag < RESERVED ? tag % SAME_WITH_ITEM : read_short(reader);
     if (tag == FULL) {
         frame->locals = (uint32_t)verifier->pool.count;
@@ -125,7 +126,7 @@ static unsigned read_frame(Reader *reader, MapFrame *frame) {
     frame->stack = (uint32_t)verifier->pool.count;
     frame->stack_size = read_types(reader, stack_items, KIND_HIGH_HALF);
     if (frame->local_count > verifier->method->max_locals || frame->stack_size > verifier->method->max_stack)
-        verifier_fail_format(verifier, "bad type array size");
+        verifier_fail_format(verifier, "StackMapTable format error: bad type array size");
     if (tag > SAME_WITH_ITEM_EXTENDED && tag != SAME_EXTENDED)
         frame->is_this_uninitialized = has_uninitialized_this(verifier, frame->locals, frame->local_count);
     frame->is_this_uninitialized |= has_uninitialized_this(verifier, frame->stack, frame->stack_size);
@@ -152,7 +153,7 @@ void stack_map_read(Verifier *verifier) {
         verifier->marks.items[bci] |= (uint32_t)verifier->frames.count << MARK_FRAME_SHIFT;
     }
     if (reader.at != reader.end)
-        verifier_fail_format(verifier, "wrong attribute size");
+        verifier_fail_format(verifier, "StackMapTable format error: wrong attribute size");
 }
 
 const MapFrame *stack_map_frame(const Verifier *verifier, uint32_t bci) {

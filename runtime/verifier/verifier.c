@@ -56,9 +56,8 @@ void verifier_fail_types(Verifier *verifier, const char *problem, Type actual, T
 }
 
 void verifier_fail_format(Verifier *verifier, const char *problem) {
-    throw_new(verifier->thread, "java/lang/ClassFormatError",
-              "StackMapTable format error: %s in method %s.%s%s", problem, verifier->class->name->text,
-              verifier->method->name->text, verifier->method->descriptor->text);
+    throw_new(verifier->thread, "java/lang/ClassFormatError", "%s in method %s.%s%s", problem,
+              verifier->class->name->text, verifier->method->name->text, verifier->method->descriptor->text);
     verifier_abandon(verifier);
 }
 
@@ -107,16 +106,22 @@ static void check_handler_table(Verifier *verifier) {
     VECTOR_RESET(verifier->handler_versions, method->handler_count);
     for (unsigned i = 0; i < method->handler_count; i++) {
         const ExceptionHandler *handler = &method->handlers[i];
-        if (!marks[handler->start] || !marks[handler->end] || !marks[handler->handler]) {
-            throw_new(verifier->thread, "java/lang/ClassFormatError",
-                      "Illegal exception table entry in method %s.%s%s", verifier->class->name->text,
-                      method->name->text, method->descriptor->text);
-            verifier_abandon(verifier);
-        }
+        if (!marks[handler->start] || !marks[handler->end] || !marks[handler->handler])
+            verifier_fail_format(verifier, "Illegal exception table entry");
         Type caught = catch_type(verifier, handler);
         if (!type_is_assignable(verifier, caught, verifier->throwable))
             verifier_fail_types(verifier, "Catch type is not a subclass of Throwable in exception handler",
                                 caught, verifier->throwable);
+    }
+}
+
+static void check_variable_table(Verifier *verifier) {
+    const uint8_t *table =
+        attribute_find(verifier->class, verifier->method->code_attributes, "LocalVariableTable", NULL);
+    for (size_t i = 0, count = table ? read_u16(table) : 0; i < count; i++) {
+        unsigned start = read_u16(table + 2 + 10 * i), length = read_u16(table + 4 + 10 * i);
+        if (!verifier->marks.items[start] || !verifier->marks.items[start + length])
+            verifier_fail_format(verifier, "Illegal local variable table entry");
     }
 }
 
@@ -143,6 +148,7 @@ static void verify_method(Verifier *verifier, const Method *method) {
     verifier->stack = verifier->locals + method->max_locals;
     mark_instructions(verifier);
     check_handler_table(verifier);
+    check_variable_table(verifier);
     stack_map_read(verifier);
 
     bool is_reached = true;

@@ -42,8 +42,8 @@ public class Mutations {
                 defined.getFields(); // links it
                 return '.';
             } catch (LinkageError | SecurityException e) {
-                char letter = e.getClass().getSimpleName().charAt(0);
-                return defined == null ? letter : Character.toLowerCase(letter);
+                // Damage to code often breaks several rules, and which is noticed first is not specified.
+                return defined == null ? e.getClass().getSimpleName().charAt(0) : 'v';
             }
         }
     }
