@@ -210,8 +210,15 @@ static void print_local(const Analysis *analysis, uint32_t bci, int local, bool 
             return;
         }
     }
-    if (is_unassigned && local == 0 && !method_is_static(method)) {
-        fputs("this", analysis->output);
+    for (int i = 0, slot = 0; is_unassigned && i < method->argument_count; i++) {
+        slot += 1 + type_is_wide(method->argument_types[i]);
+        if (local >= slot)
+            continue;
+        int number = i + method_is_static(method);
+        if (number == 0)
+            fputs("this", analysis->output);
+        else
+            fprintf(analysis->output, "<parameter%d>", number);
         return;
     }
     fprintf(analysis->output, "<local%d>", local);
