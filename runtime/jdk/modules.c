@@ -6,10 +6,12 @@
 #include "runtime/heap/heap.h"
 #include "runtime/jdk/class_loaders.h"
 #include "runtime/jdk/exceptions.h"
+#include "runtime/jdk/jni_support.h"
 #include "runtime/jdk/members.h"
 #include "runtime/jdk/mirror.h"
 #include "runtime/jdk/strings.h"
 #include "runtime/modules/graph.h"
+#include "runtime/modules/jimage.h"
 #include "runtime/native/native.h"
 
 #include <stdlib.h>
@@ -165,4 +167,13 @@ JNIEXPORT jobjectArray JVM_GetSystemPackages(JNIEnv *env) {
         array_set_ref(jni_ref(names), (int32_t)i, name);
     }
     return names;
+}
+
+// Shares the VM's mapping with the library's own reader, which would otherwise open three native libraries to
+// make one.
+BUILTIN(get_native_map, "jdk/internal/jimage/NativeImageBuffer", "getNativeMap", NULL) {
+    AUTO_FREE char *path = string_to_text((Ref)arguments[0]);
+    size_t size = 0;
+    const void *mapping = jimage_mapping(path, &size);
+    return ref_value(mapping ? direct_buffer_create(thread, (void *)mapping, (int64_t)size) : 0);
 }

@@ -48,6 +48,8 @@ enum {
 
 static struct {
     char *path;
+    const void *file;
+    size_t size;
     const int32_t *redirects;
     const uint32_t *offsets;
     const uint8_t *locations, *resources;
@@ -79,6 +81,8 @@ static void map_file(void) {
     if (header->magic != JIMAGE_MAGIC || header->version != JIMAGE_VERSION || !header->table_length ||
         index_size > size)
         fail_damaged();
+    jimage.file = header;
+    jimage.size = size;
     jimage.table_length = header->table_length;
     jimage.redirects = (const int32_t *)(header + 1);
     jimage.offsets = (const uint32_t *)(jimage.redirects + header->table_length);
@@ -86,6 +90,17 @@ static void map_file(void) {
     jimage.strings = (const char *)jimage.locations + header->locations_size;
     jimage.resources = (const uint8_t *)header + index_size;
     jimage.resources_size = size - index_size;
+}
+
+static void map_once(void) {
+    static pthread_once_t mapped = PTHREAD_ONCE_INIT;
+    pthread_once(&mapped, map_file);
+}
+
+const void *jimage_mapping(const char *path, size_t *size) {
+    map_once();
+    *size = jimage.size;
+    return strcmp(path, jimage.path) == 0 ? jimage.file : NULL;
 }
 
 // `parts` is a path in pieces, and ends with NULL.
@@ -133,9 +148,7 @@ static const uint8_t *decompress(const uint8_t *stored, size_t size) {
 }
 
 const uint8_t *jimage_find(const char *module, const char *name, const char *extension, size_t *length) {
-    static pthread_once_t mapped = PTHREAD_ONCE_INIT;
-    pthread_once(&mapped, map_file);
-
+    map_once();
     const char *const path[] = {"/", module, "/", name, ".", extension, NULL};
     int32_t redirect = jimage.redirects[table_index(path, HASH_MULTIPLIER)];
     if (redirect == 0)

@@ -102,6 +102,8 @@ public class Modules {
         }
         System.out.println(List.of(Package.getPackages()).contains(String.class.getPackage()));
 
+        System.out.println(String.class.getResourceAsStream("String.class").read());
+
         WeakReference<Loader> dropped = changingLayer();
         for (int i = 0; i < 10 && dropped.get() != null; i++)
             System.gc();
