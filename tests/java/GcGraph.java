@@ -1,4 +1,4 @@
-// test-options: -Xmx24m -XX:+IgnoreUnrecognizedVMOptions -XX:+VerifyHeap -XX:CollectEvery=4000 -XX:ParallelGCThreads=3
+// test-options: -Xmx24m -XX:+VerifyHeap -XX:CollectEvery=4000 -XX:ParallelGCThreads=3
 import java.lang.ref.WeakReference;
 import java.util.Random;
 
