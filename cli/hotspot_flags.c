@@ -18,7 +18,7 @@ static const char harmless_flags[] =
     "GCTimeLimit\0GCHeapFreeLimit\0UseGCOverheadLimit\0NewRatio\0NewSize\0MaxNewSize\0*SurvivorRatio\0"
     "*TenuringThreshold\0M??HeapFreeRatio\0InitiatingHeapOccupancyPercent\0ParallelRefProcEnabled\0"
     "UseAdaptiveSizePolicy\0AdaptiveSizePolicyWeight\0ExplicitGCInvokesConcurrent\0DisableExplicitGC\0"
-    "SoftRefLRUPolicyMSPerMB\0UseStringDeduplication\0UseTLAB\0TLABSize\0ResizeTLAB\0ClassUnloading*\0"
+    "SoftRefLRUPolicyMSPerMB\0UseStringDeduplication\0UseTLAB\0TLABSize\0ResizeTLAB\0ClassUnloadingWith*\0"
     // Memory.
     "AlwaysPreTouch\0UseNUMA\0UseLargePages\0UseTransparentHugePages\0LargePageSizeInBytes\0UseCompressedOops"
     "\0"

@@ -174,6 +174,7 @@ static int assemble(Thread *thread, void *argument) {
     builder->thread = thread;
     begin_step("booting the JDK");
     java_threads_hold_services();
+    ClassUnloading = false; // so that hidden classes belong to the built-in loaders
     loaders_bootstrap(thread);
     snapshot_watch_properties(thread);
     boot_jdk(thread);

@@ -67,6 +67,8 @@ static bool constrain_name(Loader *first, Loader *second, Text text) {
 
 // Returns the external name of a class in the descriptor on which the loaders disagree, or NULL.
 static char *constrain(Loader *first, Loader *second, const Symbol *descriptor) {
+    first = first->host;
+    second = second->host;
     if (first == second || (first->is_builtin && second->is_builtin))
         return NULL;
     for (const char *at = descriptor->text; *at; at++) {

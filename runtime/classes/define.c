@@ -91,7 +91,7 @@ static bool build_draft(Thread *thread, Class *draft, const ClassDefinition *def
     const uint8_t *at = parse_constants(draft, definition->bytes, definition->length);
     if (!choose_name(thread, draft, definition))
         return false;
-    draft->package = package_for_class(draft->loader, draft->name);
+    draft->package = package_for_class(draft->loader->host, draft->name);
 
     Derivation derivation = {draft, innermost};
     innermost = &derivation;
@@ -114,7 +114,7 @@ static Class *derive(Thread *thread, Loader *loader, const ClassDefinition *defi
         draft.flags |= CLASS_HIDDEN;
     if (definition->is_privileged || loader->is_privileged)
         draft.flags |= CLASS_PRIVILEGED;
-    if (definition->is_privileged || loader == loader_boot())
+    if (definition->is_privileged || loader->host == loader_boot())
         draft.flags |= CLASS_TRUSTED;
     if (!build_draft(thread, &draft, definition))
         return NULL;
@@ -148,12 +148,23 @@ Class *define_boot_class(Thread *thread, const Symbol *name, const uint8_t *byte
     return class ? loader_record(thread, loader_boot(), class, false) : NULL;
 }
 
+static Class *define_hidden(Thread *thread, Loader *host, const ClassDefinition *definition) {
+    Loader *loader = definition->is_weak && ClassUnloading ? loader_create_private(host) : host;
+    Class *class = derive(thread, loader, definition, false);
+    if (class)
+        loader_keep_alive(loader, class->nest_host);
+    if (loader != host)
+        loader->is_busy = false;
+    return class;
+}
+
 Class *loader_define(Thread *thread, Loader *loader, const ClassDefinition *definition) {
     if (!definition->is_privileged &&
         !format_check(thread, definition->bytes, definition->length, definition->name))
         return NULL;
+    loader = loader->host;
     if (definition->is_hidden)
-        return derive(thread, loader, definition, false);
+        return define_hidden(thread, loader, definition);
     class_loader_lock(thread, loader);
     Class *class = derive(thread, loader, definition, true);
     if (class)

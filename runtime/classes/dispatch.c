@@ -319,7 +319,7 @@ Class *dispatch_complete(Thread *thread, Class *draft, HierarchyChanges *changes
     if (class_is_interface(draft) ? plan_interface(thread, &builder) : plan_vtable(thread, &builder)) {
         class = builder.class = allocate_class(draft, builder.vtable.count);
         // The boot loader's classes need neither verification nor constraints.
-        ids_assign(class, class->loader == loader_boot() ? CLASS_LINKED : CLASS_LOADED);
+        ids_assign(class, class->loader->host == loader_boot() ? CLASS_LINKED : CLASS_LOADED);
         fill_vtable(&builder);
         build_interface_table(&builder);
     }

@@ -122,6 +122,7 @@ Ref failures_initializer_error(const Class *class);
 
 // loader.c
 Loader *loader_create(Ref object, bool is_builtin, bool is_privileged); // holding classes_lock
+Loader *loader_create_private(Loader *host);
 // As loader_find_loaded, and also what a built-in loader is certain to delegate.
 Class *loader_peek(const Loader *loader, const Symbol *name);
 // Enters a class in the dictionary, and returns what is there then. A second definition throws, unless it is

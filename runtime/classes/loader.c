@@ -2,6 +2,7 @@
 //
 // No thread waits here for another's loading. Two that race to load a boot class both build it, and the one
 // that reaches the dictionary first wins; other loaders keep order with their own locks.
+#include "runtime/base/flags.h"
 #include "runtime/classes/descriptor.h"
 #include "runtime/classes/dictionary.h"
 #include "runtime/classes/internal.h"
@@ -21,6 +22,8 @@ typedef struct HeldSymbols {
     uint32_t offsets[HELD_SYMBOLS_PER_BLOCK];
 } HeldSymbols;
 
+FLAG_BOOL(ClassUnloading, true, "Free the classes that can no longer be reached");
+
 pthread_mutex_t classes_lock = PTHREAD_MUTEX_INITIALIZER;
 static Loader *boot_loader SAVED;
 
@@ -34,7 +37,8 @@ Loader *loader_create(Ref object, bool is_builtin, bool is_privileged) {
     *loader = (Loader){.arena = arena,
                        .object = root_create(arena, object),
                        .is_builtin = is_builtin,
-                       .is_privileged = is_privileged};
+                       .is_privileged = is_privileged,
+                       .host = loader};
     if (boot_loader) {
         loader->next = boot_loader->next;
         __atomic_store_n(&boot_loader->next, loader, __ATOMIC_RELEASE);
@@ -42,6 +46,20 @@ Loader *loader_create(Ref object, bool is_builtin, bool is_privileged) {
         boot_loader = loader;
     }
     return loader;
+}
+
+Loader *loader_create_private(Loader *host) {
+    pthread_mutex_lock(&classes_lock);
+    Loader *loader = loader_create(*host->object, false, host->is_privileged);
+    loader->host = host;
+    loader->is_busy = true;
+    pthread_mutex_unlock(&classes_lock);
+    return loader;
+}
+
+void loader_keep_alive(const Loader *loader, const Class *class) {
+    if (class->loader != loader && !class->loader->is_builtin)
+        root_create(loader->arena, class_mirror(class));
 }
 
 const Symbol *loader_intern(Loader *loader, const char *text, size_t length) {
@@ -123,11 +141,13 @@ static Class *find_array(const Loader *loader, const Symbol *name,
 }
 
 Class *loader_find_loaded(const Loader *loader, const Symbol *name) {
+    loader = loader->host;
     Class *class = dictionary_find(&loader->dictionary, name);
     return class || name->text[0] != '[' ? class : find_array(loader, name, loader_find_loaded);
 }
 
 Class *loader_peek(const Loader *loader, const Symbol *name) {
+    loader = loader->host;
     Class *class = dictionary_find(&loader->dictionary, name);
     if (class)
         return class;
@@ -161,9 +181,7 @@ Class *loader_record(Thread *thread, Loader *loader, Class *class, bool is_defin
     Class *demanded = existing ? NULL : constraints_demand(loader, class->name);
     bool is_violation = demanded && demanded != class;
     if (!existing && !is_violation) {
-        // A loader keeps alive the classes that it has been given by others.
-        if (class->loader != loader && !class->loader->is_builtin)
-            root_create(loader->arena, class_mirror(class));
+        loader_keep_alive(loader, class);
         dictionary_add(&loader->dictionary, loader->arena, class->name, class);
     }
     pthread_mutex_unlock(&classes_lock);
@@ -202,6 +220,7 @@ static Class *load_from_boot(Thread *thread, const Symbol *name) {
 }
 
 Class *loader_try_load(Thread *thread, Loader *loader, const Symbol *name) {
+    loader = loader->host;
     Class *class = dictionary_find(&loader->dictionary, name);
     if (class)
         return class;

@@ -2,6 +2,9 @@
 //
 // A loader is alive while its java.lang.ClassLoader is. The collector keeps that object alive for any
 // reachable instance or mirror of the loader's classes, and for any activation of their methods.
+//
+// A hidden class that is not strongly linked can die before its loader does. So it gets a private Loader,
+// which owns its memory and leaves every question of names to its `host`.
 #pragma once
 
 #include "runtime/classes/class.h"
@@ -19,7 +22,19 @@ struct Loader {
     struct Dictionary *constraints;
     struct HeldSymbols *symbols;
     struct SyntheticMethod *synthetic_methods;
+    Loader *host; // the loader itself, unless it is private to a hidden class
+    bool is_busy; // private, and its class is still being defined
 };
+
+extern bool ClassUnloading;
+
+// Whether the collector must keep the loader even if it finds no reference to it.
+static inline bool loader_is_pinned(const Loader *loader) {
+    if (!ClassUnloading)
+        return true;
+    return loader->host == loader ? loader->is_builtin || object_is_in_image(*loader->object)
+                                  : loader->is_busy;
+}
 
 // Without an image, creates the boot loader, loads every class that jdk/members.h tables name, resolves those
 // tables and makes the first mirrors. Runs no Java code.
@@ -34,6 +49,8 @@ Loader *loader_of_if_any(Ref class_loader);
 // all that they own, since they may refer to one another. It does not ask about a loader of the permanent
 // arena.
 void loaders_unload(bool (*is_dead)(const Loader *loader));
+// Keeps the class from being unloaded before the loader is.
+void loader_keep_alive(const Loader *loader, const Class *class);
 // Interns a symbol that lasts at least as long as the loader.
 const Symbol *loader_intern(Loader *loader, const char *text, size_t length);
 
@@ -52,6 +69,7 @@ typedef struct ClassDefinition {
     Handle protection_domain, class_data; // or NULL
     Class *nest_host;                     // for a hidden nestmate
     bool is_hidden;
+    bool is_weak;       // hidden, and alive only while it is reachable: the caller must hold the mirror
     bool is_privileged; // honour the JDK's annotations whatever the loader
 } ClassDefinition;
 

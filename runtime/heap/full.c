@@ -164,7 +164,7 @@ static void mark_loaders_in_use(Collection *collection) {
     bool is_any_mortal = false;
     for (Loader *loader = loader_boot(); loader; loader = loader->next) {
         loader->is_marked = false;
-        if (loader->arena == arena_permanent() || object_is_in_image(*loader->object))
+        if (loader_is_pinned(loader))
             mark_loader(loader, collection);
         else
             is_any_mortal = true;

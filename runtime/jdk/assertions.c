@@ -40,7 +40,7 @@ static bool rule_covers(const AssertionRule *rule, const char *class_name) {
 BUILTIN(desired_assertion_status, "java/lang/Class", "desiredAssertionStatus0", NULL) {
     const Class *class = mirror_class((Ref)arguments[0]);
     bool is_enabled =
-        class->loader == loader_boot() ? vm_options.system_assertions : vm_options.user_assertions;
+        class->loader->host == loader_boot() ? vm_options.system_assertions : vm_options.user_assertions;
     AUTO_FREE char *name = vm_options.assertion_rules.count ? class_external_name(class) : NULL;
     size_t longest = 0; // the most specific rule counts
     for (size_t i = 0; i < vm_options.assertion_rules.count; i++) {

@@ -84,7 +84,7 @@ char *class_loader_describe(const Loader *loader) {
 
 char *class_loader_describe_place(const Class *class) {
     AUTO_FREE char *place = module_describe_classes(class, NULL);
-    if (class->loader->is_builtin)
+    if (class->loader->host->is_builtin)
         return format_text("%s", place);
     AUTO_FREE char *parent =
         class_loader_describe(loader_of(object_get_ref(*class->loader->object, parent_field)));

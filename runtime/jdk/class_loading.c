@@ -9,7 +9,7 @@
 #include <string.h>
 
 // The flags of Lookup.defineClass and defineHiddenClass.
-enum { DEFINE_NESTMATE = 1, DEFINE_HIDDEN = 2, DEFINE_PRIVILEGED = 8 };
+enum { DEFINE_NESTMATE = 1, DEFINE_HIDDEN = 2, DEFINE_STRONG = 4, DEFINE_PRIVILEGED = 8 };
 
 static Ref mirror_or_null(const Class *class) {
     return class ? class_mirror(class) : 0;
@@ -60,11 +60,13 @@ static Class *define(Thread *thread, Loader *loader, const char *name, ClassDefi
 static Ref define_for_lookup(Thread *thread, Class *lookup, const char *name, ClassDefinition definition,
                              bool initialize, int flags) {
     definition.is_hidden = flags & DEFINE_HIDDEN;
+    definition.is_weak = definition.is_hidden && !(flags & DEFINE_STRONG);
     definition.is_privileged = flags & DEFINE_PRIVILEGED;
     if (flags & DEFINE_NESTMATE)
         definition.nest_host = class_nest_host(thread, lookup);
     Class *class = define(thread, lookup->loader, name, definition);
-    return class && (initialize ? class_initialize : class_link)(thread, class) ? class_mirror(class) : 0;
+    Handle mirror = handle_new(thread, mirror_or_null(class));
+    return class && (initialize ? class_initialize : class_link)(thread, class) ? *mirror : 0;
 }
 
 // A copy of the range on the C heap, or NULL with an exception.

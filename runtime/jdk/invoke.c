@@ -170,6 +170,7 @@ Root invoke_resolve_constant(Thread *thread, Class *from, unsigned index) {
 static DynamicSite *site_create(const Class *from, Method *adapter, Ref appendix) {
     DynamicSite *site = arena_allocate_cold(from->loader->arena, sizeof *site);
     site->adapter = adapter;
+    loader_keep_alive(from->loader, adapter->holder);
     site->appendix = appendix ? root_create(from->loader->arena, appendix) : NULL;
     return site;
 }
