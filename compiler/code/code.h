@@ -16,11 +16,12 @@ typedef struct CompiledCode {
     Method *method;
     uint32_t start; // the region offset of the instructions, which is also the entry
     uint32_t size;
-    uint32_t frame_size; // in bytes, without the return address
-    uint32_t site_count;
     const uint8_t *tables; // see sites.h
-    uint32_t owner_data;   // the installer's own
+    uint32_t site_count;
+    uint32_t owner_data; // the installer's own
+    uint16_t frame_size; // in bytes, without the return address
     uint8_t tier;
+    uint8_t stack_check_size; // of the instructions at the entry that check the stack
     CodeState state;
     bool is_loop_entry;
     bool is_invalid; // its frames have been told to deoptimise
@@ -70,5 +71,5 @@ enum { CODE_RUNTIME_ENTRIES = 8, CODE_RUNTIME_LIMIT = 128 };
 
 // Fills in those entries and the hooks about mapped frames. It makes no system call.
 void code_start(const void **runtime_table, TrapHandler on_trap);
-// Call from hooks.before_exit: writes the perf map, if that was asked for.
+// Call from hooks.before_exit: writes the perf map and the dump, if they were asked for.
 void code_before_exit(void);

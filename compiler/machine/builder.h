@@ -9,7 +9,9 @@ MachineFunction *machine_function_create(Compilation *compilation);
 MachineBlock *machine_block_create(MachineFunction *function, float frequency);
 
 static inline Operand machine_constant(MachineType type, int64_t bits) {
-    return (Operand){OPERAND_CONSTANT, type, .constant = machine_type_is_wide(type) ? bits : (int32_t)bits};
+    return (Operand){.kind = OPERAND_CONSTANT,
+                     .type = type,
+                     .constant = machine_type_is_wide(type) ? bits : (int32_t)bits};
 }
 
 static inline Operand machine_int32(int32_t value) {
@@ -21,7 +23,7 @@ static inline Operand machine_int64(int64_t value) {
 }
 
 static inline Operand machine_root(uint32_t region_offset) {
-    return (Operand){OPERAND_ROOT, MACHINE_REFERENCE, .constant = region_offset};
+    return (Operand){.kind = OPERAND_ROOT, .type = MACHINE_REFERENCE, .constant = region_offset};
 }
 
 // A new register for a phi. Give it a value on every edge into its block with machine_edge_move, at any time;
@@ -41,6 +43,9 @@ Operand machine_parameter(MachineFunction *function, MachineType type, unsigned 
 Operand machine_unary(MachineFunction *function, MachineOpcode opcode, MachineType type, Operand value);
 // The result has the type of `left`, or INT32 for a REFERENCE.
 Operand machine_binary(MachineFunction *function, MachineOpcode opcode, Operand left, Operand right);
+// What machine_binary does with an integer divisor other than -1, 0 and 1.
+Operand machine_divide_by_constant(MachineFunction *function, Operand dividend, int64_t divisor,
+                                   bool wants_remainder);
 // `less` is the condition that gives -1: WHEN_LESS for lcmp and fcmpg, WHEN_BELOW for fcmpl and unsigned.
 Operand machine_compare(MachineFunction *function, MachineCondition less, Operand left, Operand right);
 Operand machine_set(MachineFunction *function, MachineCondition condition, Operand left, Operand right);

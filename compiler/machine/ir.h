@@ -32,7 +32,8 @@ typedef enum __attribute__((packed)) OperandKind {
 typedef struct Operand {
     OperandKind kind;
     MachineType type;
-    uint32_t id; // of a register; never 0
+    uint8_t physical; // after allocation: the processor register that holds it, or 0
+    uint32_t id;      // of a register; never 0
     union {
         int64_t constant; // 32-bit values are sign-extended; floating ones are their bits
         struct MachineObject *object;
@@ -106,6 +107,8 @@ typedef struct MachineState {
     uint32_t bci;
     uint16_t local_count, stack_size; // locals from local_count to max_locals are dead
     Continuation continuation;
+    struct StateUses *uses; // private to the back end, as is the next
+    uint32_t scope_offset;
     Operand lock; // what a synchronized method has locked, if anything
     // Locals, then the stack, one for each slot: NO_OPERAND if dead, and for the second slot of a wide value.
     Operand values[];
@@ -179,6 +182,8 @@ enum {
     X(CALL_LEAF, -1, MACHINE_IS_CALL) \
     X(CALL_RUNTIME, -1, MACHINE_IS_CALL) \
     X(CALL_RARE, -1, MACHINE_IS_CALL) \
+    X(MOVE_ALL, -1, 0)              /* made by register allocation: pairs of a target and a source */ \
+    X(CATCH, 0, MACHINE_ENDS_BLOCK) /* follows a call */ \
     X(JUMP, 0, MACHINE_ENDS_BLOCK) \
     X(BRANCH, 2, MACHINE_ENDS_BLOCK) \
     X(SWITCH, 1, MACHINE_ENDS_BLOCK) \
@@ -218,6 +223,7 @@ typedef struct MachineInstruction {
     uint32_t trap;     // what a failed guard or null check reports
     uint32_t position; // private to the back end
     const MachineState *state;
+    struct Snapshot *snapshot; // after allocation: where the values of the state are
     Operand result;
     Operand operands[];
 } MachineInstruction;
@@ -234,7 +240,7 @@ typedef struct MachineBlock {
     // Runs per call of the function. Below MACHINE_COLD, a block is moved out of line.
     float frequency;
     MachineInstruction *first, *last;
-    // BRANCH: taken, not taken. SWITCH: the default, then a block for each key. A call: returned, thrown.
+    // BRANCH: taken, not taken. SWITCH: the default, then a block for each key. CATCH: returned, thrown.
     struct MachineBlock **successors;
     uint32_t successor_count;
     EdgeMove *moves;
@@ -242,10 +248,16 @@ typedef struct MachineBlock {
     // Filled in by machine_order_blocks.
     struct MachineBlock **predecessors; // each once
     uint32_t predecessor_count;
-    uint32_t order;      // the index in function->blocks
-    uint32_t start, end; // positions
-    bool is_loop_header;
+    uint32_t order;           // the index in function->blocks
+    struct MachineLoop *loop; // the innermost one around the block, or NULL
 } MachineBlock;
+
+// The blocks of a loop are consecutive in function->blocks.
+typedef struct MachineLoop {
+    struct MachineLoop *parent;
+    MachineBlock *header, *last;
+    bool has_inner_loop;
+} MachineLoop;
 
 #define MACHINE_COLD 0.001f
 
@@ -288,3 +300,25 @@ static inline bool machine_opcode_has(MachineOpcode opcode, unsigned flags) {
 // The condition that holds exactly when this one does not, and the one for exchanged operands.
 MachineCondition machine_negate(MachineCondition condition, MachineType operand_type);
 MachineCondition machine_mirror(MachineCondition condition);
+
+static inline bool machine_is_loop_header(const MachineBlock *block) {
+    return block->loop && block->loop->header == block;
+}
+
+static inline bool machine_has_condition(const MachineInstruction *instruction) {
+    MachineOpcode opcode = instruction->opcode;
+    return opcode == MACHINE_BRANCH || opcode == MACHINE_GUARD || opcode == MACHINE_SET ||
+           opcode == MACHINE_SELECT;
+}
+
+// Whether the instruction has a state that the collector and the stack walker can meet.
+static inline bool machine_is_safepoint(const MachineInstruction *instruction) {
+    return instruction->state &&
+           (instruction->opcode == MACHINE_POLL || machine_opcode_has(instruction->opcode, MACHINE_IS_CALL));
+}
+
+// An instruction that is in no block yet.
+MachineInstruction *machine_instruction_create(MachineFunction *function, MachineOpcode opcode,
+                                               size_t operand_count);
+// An estimate of how often control goes from a block to its successor.
+float machine_edge_frequency(const MachineBlock *from, const MachineBlock *to);

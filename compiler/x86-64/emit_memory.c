@@ -1,0 +1,117 @@
+// Operands, addresses and memory accesses.
+#include "compiler/x86-64/emitter.h"
+#include "runtime/heap/object.h"
+
+Place emitter_place(const Emitter *emitter, Operand operand) {
+    if (operand.physical)
+        return in_register(operand.physical);
+    if (operand.kind == OPERAND_CONSTANT)
+        return immediate(operand.constant);
+    if (operand.kind == OPERAND_ROOT)
+        return in_memory(REGION_REGISTER, operand.constant);
+    return in_memory(RSP, emitter->buffer->spill_offset + emitter->allocation->registers[operand.id].slot);
+}
+
+// `parts` are the base and the index. An address of three registers goes through `scratch`.
+static Place emit_address(Emitter *emitter, const MachineInstruction *instruction, const Operand *parts,
+                          unsigned scratch) {
+    unsigned base = parts[0].physical, index = parts[1].physical;
+    if (instruction->space == ADDRESS_THREAD) {
+        base = THREAD_REGISTER;
+    } else if (!base) {
+        base = REGION_REGISTER;
+    } else if (instruction->space != ADDRESS_RAW) {
+        Place start =
+            in_array(REGION_REGISTER, base, instruction->space == ADDRESS_OBJECT ? REF_SHIFT : 0, 0);
+        if (!index) {
+            start.value = instruction->immediate;
+            return start;
+        }
+        x86_encode(emitter->assembler, 8, X86_LEA, scratch, start);
+        base = scratch;
+    }
+    return index ? in_array(base, index, instruction->shift, instruction->immediate)
+                 : in_memory(base, instruction->immediate);
+}
+
+Place emitter_operand(Emitter *emitter, const MachineInstruction *instruction, unsigned index) {
+    if (instruction->loaded_operand == index + 1)
+        return emit_address(emitter, instruction, &instruction->operands[2], RAX);
+    return emitter_place(emitter, instruction->operands[index]);
+}
+
+static void emit_load(Assembler *assembler, BasicType type, unsigned result, Place address) {
+    switch (type) {
+    case TYPE_BOOLEAN: x86_encode(assembler, 4, X86_MOVZX_BYTE, result, address); break;
+    case TYPE_BYTE: x86_encode(assembler, 4, X86_MOVSX_BYTE, result, address); break;
+    case TYPE_CHAR: x86_encode(assembler, 4, X86_MOVZX_WORD, result, address); break;
+    case TYPE_SHORT: x86_encode(assembler, 4, X86_MOVSX_WORD, result, address); break;
+    default: x86_load(assembler, 1u << type_size_shift(type), result, address); break;
+    }
+}
+
+static void emit_card_mark(Emitter *emitter, const MachineInstruction *mark) {
+    Assembler *assembler = emitter->assembler;
+    unsigned base = mark->operands[0].physical, index = mark->operands[1].physical;
+    Place card = in_array(REGION_REGISTER, RAX, 0, REGION_CARDS);
+    if (!base && !index) {
+        card = in_memory(REGION_REGISTER, REGION_CARDS + (mark->immediate >> CARD_SHIFT));
+    } else if (mark->space == ADDRESS_OBJECT && !index && !mark->immediate) {
+        x86_load(assembler, 4, RAX, in_register(base));
+        x86_shift(assembler, 4, X86_SHR, RAX, immediate(CARD_SHIFT - REF_SHIFT));
+    } else {
+        x86_encode(assembler, 8, X86_LEA, RAX, emit_address(emitter, mark, mark->operands, RAX));
+        x86_arithmetic(assembler, 8, X86_SUB, in_register(RAX), in_register(REGION_REGISTER));
+        x86_shift(assembler, 8, X86_SHR, RAX, immediate(CARD_SHIFT));
+    }
+    x86_move(assembler, 1, card, immediate(CARD_DIRTY));
+}
+
+static void emit_exchange(Emitter *emitter, const MachineInstruction *instruction, unsigned width) {
+    Assembler *assembler = emitter->assembler;
+    unsigned result = instruction->result.physical;
+    Place address = emit_address(emitter, instruction, instruction->operands, RDX);
+    x86_load(assembler, width, RAX, emitter_operand(emitter, instruction, 2));
+    x86_plain(assembler, X86_LOCK);
+    x86_encode(assembler, width, X86_CMPXCHG, instruction->operands[3].physical, address);
+    if (instruction->opcode == MACHINE_COMPARE_AND_SET) {
+        x86_encode(assembler, 1, X86_SETCC + IF_EQUAL, 0, in_register(RAX));
+        x86_encode(assembler, 4, X86_MOVZX_BYTE, result, in_register(RAX));
+    } else {
+        x86_load(assembler, width, result, in_register(RAX));
+    }
+}
+
+bool emit_memory_instruction(Emitter *emitter, const MachineInstruction *instruction) {
+    Assembler *assembler = emitter->assembler;
+    MachineOpcode opcode = instruction->opcode;
+    if (!machine_opcode_has(opcode, MACHINE_HAS_ADDRESS))
+        return false;
+    unsigned result = instruction->result.physical, width = 1u << type_size_shift(instruction->access);
+    if (opcode == MACHINE_MARK_CARD) {
+        emit_card_mark(emitter, instruction);
+        return true;
+    }
+    if (opcode == MACHINE_COMPARE_AND_SET || opcode == MACHINE_COMPARE_AND_EXCHANGE) {
+        emit_exchange(emitter, instruction, width);
+        return true;
+    }
+    Place address = emit_address(emitter, instruction, instruction->operands, RAX);
+    if (instruction->state)
+        emitter_site(emitter, instruction, 1);
+    switch (opcode) {
+    case MACHINE_ADDRESS: x86_encode(assembler, 8, X86_LEA, result, address); break;
+    case MACHINE_LOAD: emit_load(assembler, instruction->access, result, address); break;
+    case MACHINE_STORE: x86_move(assembler, width, address, emitter_operand(emitter, instruction, 2)); break;
+    case MACHINE_ADD_TO_MEMORY:
+        x86_arithmetic(assembler, width, X86_ADD, address, emitter_operand(emitter, instruction, 2));
+        break;
+    default:
+        x86_load(assembler, width, result, emitter_operand(emitter, instruction, 2));
+        if (opcode == MACHINE_ATOMIC_ADD)
+            x86_plain(assembler, X86_LOCK);
+        x86_encode(assembler, width, opcode == MACHINE_ATOMIC_ADD ? X86_XADD : X86_XCHG, result, address);
+        break;
+    }
+    return true;
+}
