@@ -105,7 +105,7 @@ static void create_array_model(Thread *thread) {
 
 void primitives_create(Thread *thread) {
     create_array_model(thread);
-    for (BasicType type = TYPE_BOOLEAN; type < TYPE_LIMIT; type++) {
+    for (unsigned type = TYPE_BOOLEAN; type < TYPE_LIMIT; type++) {
         if (type == TYPE_REFERENCE)
             continue;
         Class *class = primitives[type] = arena_allocate(arena_permanent(), sizeof *class);
