@@ -106,14 +106,6 @@ static void load_program(Builder *builder) {
         builder_add_recording(builder, &builder->background.items[i], true);
 }
 
-// Linking generates classes, whose methods need linking in turn.
-static void link_program(Builder *builder) {
-    for (size_t linked = 0; linked < builder->methods.count; builder_add_generated_methods(builder))
-        for (; linked < builder->methods.count; linked++)
-            builder_link_method(builder, builder->methods.items[linked]);
-    builder_initialize_trivial_classes(builder);
-}
-
 static void count_classes(Builder *builder) {
     uint64_t *statistics = builder->header.statistics;
     ClassList classes = snapshot_classes();
@@ -181,9 +173,9 @@ static int assemble(Thread *thread, void *argument) {
     begin_step("loading classes");
     load_program(builder);
     begin_step("linking");
-    link_program(builder);
+    builder_link(builder);
     begin_step("saving the heap");
-    snapshot_scrub(thread);
+    snapshot_scrub(thread, builder->holds_application);
     depend_on_class_files(builder);
     conditions_finish(&builder->header.conditions);
     count_classes(builder);

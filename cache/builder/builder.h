@@ -17,6 +17,8 @@ typedef struct Builder {
 
     MethodList methods;   // to compile, in this order
     VECTOR(bool) is_used; // by method id: whether it is among them
+    size_t linked_count;  // how many of them have been linked
+    bool loads_classes;   // linking may load classes that training did not
 } Builder;
 
 _Noreturn void builder_assemble(Builder *builder);
@@ -24,11 +26,12 @@ _Noreturn void builder_assemble(Builder *builder);
 // contents.c: loads and links the recording's classes, and adds its methods. The counts of a background
 // recording are left out, as they say nothing about this program.
 void builder_add_recording(Builder *builder, const Recording *recording, bool is_background);
+bool builder_has_method(const Builder *builder, const Method *method);
 void builder_add_method(Builder *builder, Method *method);
 // Adds the methods of the classes that the JDK has generated in this process.
 void builder_add_generated_methods(Builder *builder);
 // Initialises each class for which that runs no code.
 void builder_initialize_trivial_classes(Builder *builder);
 
-// linking.c: resolves what the method's instructions refer to, as far as that has no visible effect.
-void builder_link_method(Builder *builder, Method *method);
+// linking.c: resolves what instructions refer to, as far as that has no visible effect.
+void builder_link(Builder *builder);

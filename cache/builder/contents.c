@@ -5,6 +5,10 @@
 
 #include <stdlib.h>
 
+bool builder_has_method(const Builder *builder, const Method *method) {
+    return method->id < builder->is_used.count && builder->is_used.items[method->id];
+}
+
 void builder_add_method(Builder *builder, Method *method) {
     while (builder->is_used.count <= method->id)
         VECTOR_PUSH(builder->is_used, false);

@@ -4,16 +4,22 @@
 // if not then its error must have that run's stack trace.
 #include "cache/builder/builder.h"
 
+#include "runtime/base/flags.h"
 #include "runtime/classes/bytecode.h"
 #include "runtime/classes/constants.h"
 #include "runtime/jdk/invoke.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-// Whether the image holds the class already, so that resolving its name brings in nothing new.
-static bool is_in_image(const Class *from, unsigned index) {
-    if (from->flags & CLASS_HIDDEN)
-        return true; // it was generated from classes that are loaded, and no loader knows its own name
+FLAG_INT(ImageReach, 1, 0, 8,
+         "how many steps beyond the trained classes an image's classes and call sites are linked");
+
+// Unless the builder is still widening its reach, only classes that the image holds already are resolved.
+static bool may_resolve(const Builder *builder, const Class *from, unsigned index) {
+    // A hidden class was generated from classes that are loaded, and no loader knows its own name.
+    if (builder->loads_classes || (from->flags & CLASS_HIDDEN))
+        return true;
     const Symbol *name = constant_text(from, index);
     if (name->text[0] == '[') {
         const char *element = name->text + strspn(name->text, "[");
@@ -25,14 +31,15 @@ static bool is_in_image(const Class *from, unsigned index) {
            (from->loader != loader_boot() && loader_find_loaded(snapshot_platform_loader(), name));
 }
 
-static bool owner_is_in_image(const Class *from, unsigned index) {
-    return is_in_image(from, constant_member(from, index).owner);
+static bool may_resolve_member(const Builder *builder, const Class *from, unsigned index) {
+    return may_resolve(builder, from, constant_member(from, index).owner);
 }
 
-static void link_constant(Thread *thread, Class *class, unsigned index) {
+static void link_constant(const Builder *builder, Class *class, unsigned index) {
+    Thread *thread = builder->thread;
     switch (constant_tag(class, index)) {
     case CONSTANT_CLASS:
-        if (is_in_image(class, index))
+        if (may_resolve(builder, class, index))
             resolve_class(thread, class, index);
         break;
     case CONSTANT_DYNAMIC:
@@ -53,26 +60,26 @@ static void link_instruction(Builder *builder, Method *method, uint32_t bci) {
     uint8_t opcode = method->code[bci];
     CallLink link;
     switch (opcode) {
-    case BYTECODE_LDC: link_constant(thread, class, operands[0]); break;
+    case BYTECODE_LDC: link_constant(builder, class, operands[0]); break;
     case BYTECODE_LDC_W:
     case BYTECODE_LDC2_W:
     case BYTECODE_NEW:
     case BYTECODE_CHECKCAST:
     case BYTECODE_INSTANCEOF:
-    case BYTECODE_MULTIANEWARRAY: link_constant(thread, class, read_u16(operands)); break;
+    case BYTECODE_MULTIANEWARRAY: link_constant(builder, class, read_u16(operands)); break;
     case BYTECODE_ANEWARRAY: {
         unsigned index = read_u16(operands);
-        Class *component = is_in_image(class, index) ? resolve_class(thread, class, index) : NULL;
+        Class *component = may_resolve(builder, class, index) ? resolve_class(thread, class, index) : NULL;
         if (component)
             class_array_of(thread, component);
         break;
     }
     case BYTECODE_GETSTATIC ... BYTECODE_PUTFIELD:
-        if (owner_is_in_image(class, read_u16(operands)))
+        if (may_resolve_member(builder, class, read_u16(operands)))
             resolve_field(thread, method, read_u16(operands), opcode);
         break;
     case BYTECODE_INVOKEVIRTUAL ... BYTECODE_INVOKEINTERFACE:
-        if (owner_is_in_image(class, read_u16(operands)))
+        if (may_resolve_member(builder, class, read_u16(operands)))
             resolve_call(thread, class, read_u16(operands), opcode, &link);
         break;
     case BYTECODE_INVOKEDYNAMIC: {
@@ -88,7 +95,7 @@ static void link_instruction(Builder *builder, Method *method, uint32_t bci) {
     thread->exception = 0;
 }
 
-void builder_link_method(Builder *builder, Method *method) {
+static void link_method(Builder *builder, Method *method) {
     if (!method->code)
         return;
     for (uint32_t bci = 0; bci < method->code_length; bci += bytecode_length(method->code, bci))
@@ -99,4 +106,55 @@ void builder_link_method(Builder *builder, Method *method) {
         builder->thread->exception = 0;
     }
     method->holder->failures = NULL;
+}
+
+// Linking generates classes, whose methods need linking in turn.
+static void link_chosen_methods(Builder *builder) {
+    for (; builder->linked_count < builder->methods.count; builder_add_generated_methods(builder))
+        while (builder->linked_count < builder->methods.count)
+            link_method(builder, builder->methods.items[builder->linked_count++]);
+}
+
+// Verifying a class loads others.
+static void verify_loaded_classes(Builder *builder) {
+    ClassList classes = snapshot_classes();
+    for (size_t i = 0; i < classes.count; i++) {
+        class_link(builder->thread, classes.items[i]);
+        builder->thread->exception = 0;
+    }
+    free(classes.items);
+    builder_initialize_trivial_classes(builder);
+}
+
+// A run seldom follows its training exactly, and loading one class or spinning one lambda costs as much as
+// thousands of calls. The core library is left out: most of it is never used, and the base image has the
+// rest.
+static void link_untrained_methods(Builder *builder, const ClassList *classes, size_t first) {
+    for (size_t i = first; i < classes->count; i++) {
+        Class *class = classes->items[i];
+        if (class->loader == loader_boot() || class_state(class) == CLASS_LOADED)
+            continue;
+        for (unsigned index = 0; index < class->method_count; index++)
+            if (!builder_has_method(builder, &class->methods[index]))
+                link_method(builder, &class->methods[index]);
+    }
+}
+
+void builder_link(Builder *builder) {
+    ClassList classes = snapshot_classes();
+    builder->loads_classes = ImageReach > 0;
+    link_chosen_methods(builder);
+    size_t first = 0;
+    for (int64_t step = 0; step < ImageReach; step++) {
+        verify_loaded_classes(builder);
+        link_untrained_methods(builder, &classes, first);
+        first = classes.count;
+        free(classes.items);
+        classes = snapshot_classes();
+    }
+    free(classes.items);
+    verify_loaded_classes(builder);
+    builder_add_generated_methods(builder);
+    link_chosen_methods(builder);
+    builder_initialize_trivial_classes(builder);
 }

@@ -1,5 +1,4 @@
-// The application loader's class path. An image holds it unopened, so a JAR is only read when a run needs
-// something that the image lacks.
+// The application loader's class path, and the readers of the built-in loaders' modules.
 #include "runtime/jdk/snapshot/state.h"
 
 #include "runtime/heap/heap.h"
@@ -50,8 +49,12 @@ static void add_entries(Thread *thread, Opening *opening, Ref urls) {
         add_entry(thread, opening, ARRAY_DATA(Ref, *array)[i]);
 }
 
+static bool reads_jar(Ref loader) {
+    return strcmp(object_class(loader)->name->text, URL_CLASS_PATH "$JarLoader") == 0;
+}
+
 static bool is_signed(Ref loader) {
-    if (strcmp(object_class(loader)->name->text, URL_CLASS_PATH "$JarLoader") != 0)
+    if (!reads_jar(loader))
         return false;
     Ref source = named_get(named_get(named_get(loader, "jar"), "res"), "zsrc");
     return named_get(source, "signatureMetaNames");
@@ -67,8 +70,7 @@ OpenedClassPath snapshot_open_class_path(Thread *thread) {
     for (int32_t i = 0; (*loader = call_java(thread, open, *class_path, i).ref); i++) {
         opening.result.has_signed_jar |= is_signed(*loader);
         // A manifest's entries are parsed anew by each call, so the loader's own URL is another object.
-        bool is_jar = strcmp(object_class(*loader)->name->text, URL_CLASS_PATH "$JarLoader") == 0;
-        add_entry(thread, &opening, named_get(*loader, is_jar ? "csu" : "base"));
+        add_entry(thread, &opening, named_get(*loader, reads_jar(*loader) ? "csu" : "base"));
         add_entries(thread, &opening, named_call(thread, *loader, "getClassPath", "()[Ljava/net/URL;").ref);
     }
     snapshot_check(thread, "read the class path");
@@ -102,9 +104,22 @@ static void close_module_readers(Thread *thread, Ref loader) {
     named_call(thread, *map, "clear", "()V");
 }
 
-void class_path_close(Thread *thread) {
-    named_call(thread, application_class_path(), "closeLoaders", "()Ljava/util/List;");
-    renew_class_path(thread);
+static void keep_jars(Thread *thread) {
+    HANDLE_SCOPE(thread);
+    Handle loaders =
+        handle_new(thread, collection_elements(thread, named_get(application_class_path(), "loaders")));
+    for (int32_t i = 0; i < array_length(*loaders); i++)
+        if (reads_jar(ARRAY_DATA(Ref, *loaders)[i]))
+            jars_keep(thread, named_get(ARRAY_DATA(Ref, *loaders)[i], "jar"));
+}
+
+void class_path_scrub(Thread *thread, bool keeps_jars) {
+    if (keeps_jars) {
+        keep_jars(thread);
+    } else {
+        named_call(thread, application_class_path(), "closeLoaders", "()Ljava/util/List;");
+        object_set_ref(*snapshot_application_loader()->object, class_path_field, 0);
+    }
     close_module_readers(thread, named_get(*snapshot_platform_loader()->object, "parent"));
     close_module_readers(thread, *snapshot_platform_loader()->object);
     close_module_readers(thread, *snapshot_application_loader()->object);
@@ -124,8 +139,10 @@ static void move_location(Thread *thread, Root location, const char *path) {
 void class_path_refresh(Thread *thread, const Refresh *refresh) {
     for (size_t i = 0; refresh->moved_entries && i < location_count; i++)
         move_location(thread, locations[i], refresh->moved_entries[i]);
-    if (refresh->class_path_changed)
+    if (refresh->class_path_changed || !jars_reopen(thread)) {
+        jars_abandon(thread);
         renew_class_path(thread);
+    }
 }
 
 bool class_path_holds(const Field *field) {

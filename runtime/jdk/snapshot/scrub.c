@@ -12,7 +12,6 @@ static const char *const dropped_classes[] = {
     "jdk/internal/module/SystemModuleFinders$SystemImage",
     "jdk/internal/jimage/ImageReaderFactory",
     "jdk/internal/jimage/ImageReader$SharedImageReader",
-    "jdk/internal/jimage/NativeImageBuffer",
     // They copy refreshed properties or the heap's limit.
     "jdk/internal/loader/NativeLibraries$LibraryPaths",
     "java/nio/Bits",
@@ -41,12 +40,15 @@ static void run_cleanables(Thread *thread) {
     Ref cleaner = named_get_static(named_class(thread, "jdk/internal/ref/CleanerFactory"), "commonCleaner");
     Handle list = handle_new(thread, named_get(named_get(cleaner, "impl"), "activeList"));
     // The first is the cleaner's own, which keeps its thread alive.
-    for (;;) {
-        Ref node = named_get(*list, "head");
-        int32_t size = OBJECT_FIELD(int32_t, node, named_field(object_class(node), "size")->offset);
-        if (size <= 1 && !named_get(node, "next"))
-            return;
-        named_call(thread, ARRAY_DATA(Ref, named_get(node, "arr"))[size - 1], "clean", "()V");
+    // Removing one puts the last in its place, so go backwards.
+    Handle node = handle_new(thread, named_get(*list, "head"));
+    for (; *node; *node = named_get(*node, "next")) {
+        int32_t size = OBJECT_FIELD(int32_t, *node, named_field(object_class(*node), "size")->offset);
+        for (int32_t i = size - 1; i >= (named_get(*node, "next") ? 0 : 1); i--) {
+            Ref cleanable = ARRAY_DATA(Ref, named_get(*node, "arr"))[i];
+            if (cleanable && !jars_need_cleanable(cleanable))
+                named_call(thread, cleanable, "clean", "()V");
+        }
     }
 }
 
@@ -62,8 +64,8 @@ static void scrub_main_thread(Ref main) {
     }
 }
 
-void snapshot_scrub(Thread *thread) {
-    class_path_close(thread);
+void snapshot_scrub(Thread *thread, bool keeps_class_path) {
+    class_path_scrub(thread, keeps_class_path);
     run_cleanables(thread);
     for (size_t i = 0; i < COUNT_OF(dropped_classes); i++) {
         Class *class = named_class_if_initialized(dropped_classes[i]);

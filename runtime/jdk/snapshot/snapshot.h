@@ -4,7 +4,7 @@
 // from its surroundings gets one of three treatments:
 //
 //   refreshed  rewritten at every start, and never folded into code: properties, streams, the default locale
-//   dropped    closed or put back to uninitialised before saving, and made again on first use: JARs, seeds
+//   dropped    closed or put back to uninitialised before saving, and made again on first use: readers, seeds
 //   keyed      the image only serves runs that agree with it: the properties that were read while building
 //
 // The builder calls these in the order below, with no other thread running Java code. A failure there ends
@@ -43,7 +43,7 @@ void snapshot_prepare_reflective_use(Thread *thread, Class *class, uint32_t use)
 // Runs what snapshot_refresh will, and returns the methods that took part.
 MethodList snapshot_rehearse(Thread *thread);
 // Drops all that must not be saved. No Java code may run afterwards.
-void snapshot_scrub(Thread *thread);
+void snapshot_scrub(Thread *thread, bool keeps_class_path);
 // After heap_move_to_image: ends the process if the heap holds a descriptor, native address, thread or seed.
 void snapshot_verify(void);
 

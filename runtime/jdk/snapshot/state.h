@@ -19,9 +19,16 @@ Ref properties_get(Thread *thread, const char *key);
 void platform_save(Thread *thread);
 
 // class_path.c
-void class_path_close(Thread *thread);
+void class_path_scrub(Thread *thread, bool keeps_jars);
 void class_path_refresh(Thread *thread, const Refresh *refresh);
 bool class_path_holds(const Field *field);
+
+// jars.c
+void jars_keep(Thread *thread, Ref jar_file);
+bool jars_need_cleanable(Ref cleanable);
+// Returns false if one cannot be opened. Then, and when they are not wanted, call jars_abandon.
+bool jars_reopen(Thread *thread);
+void jars_abandon(Thread *thread);
 
 // refresh.c
 void refreshed_fields_scrub(void);
