@@ -174,6 +174,14 @@ static int assemble(Thread *thread, void *argument) {
     load_program(builder);
     begin_step("linking");
     builder_link(builder);
+    begin_step("initialising classes");
+    builder_initialize_early(builder);
+    begin_step("preparing reflection");
+    for (size_t i = 0; i < builder->profile.count; i++)
+        builder_prepare_reflection(builder, &builder->profile.items[i]);
+    for (size_t i = 0; i < builder->background.count; i++)
+        builder_prepare_reflection(builder, &builder->background.items[i]);
+    builder_link_new_methods(builder);
     begin_step("saving the heap");
     snapshot_scrub(thread, builder->holds_application);
     depend_on_class_files(builder);

@@ -26,6 +26,8 @@ _Noreturn void builder_assemble(Builder *builder);
 // contents.c: loads and links the recording's classes, and adds its methods. The counts of a background
 // recording are left out, as they say nothing about this program.
 void builder_add_recording(Builder *builder, const Recording *recording, bool is_background);
+// Fills the reflection caches that the recording has used.
+void builder_prepare_reflection(Builder *builder, const Recording *recording);
 bool builder_has_method(const Builder *builder, const Method *method);
 void builder_add_method(Builder *builder, Method *method);
 // Adds the methods of the classes that the JDK has generated in this process.
@@ -33,5 +35,10 @@ void builder_add_generated_methods(Builder *builder);
 // Initialises each class for which that runs no code.
 void builder_initialize_trivial_classes(Builder *builder);
 
+// initializers.c: runs the class initialisers that ran in training and are proved safe.
+void builder_initialize_early(Builder *builder);
+
 // linking.c: resolves what instructions refer to, as far as that has no visible effect.
 void builder_link(Builder *builder);
+// The same for the methods that have been added or generated since.
+void builder_link_new_methods(Builder *builder);

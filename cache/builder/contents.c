@@ -71,11 +71,6 @@ void builder_add_recording(Builder *builder, const Recording *recording, bool is
         builder->thread->exception = 0;
     }
     builder_initialize_trivial_classes(builder);
-    for (size_t i = 0; i < recording->classes.count; i++) {
-        const Numbers *uses = &recording->classes.items[i].reflective_uses;
-        for (size_t use = 0; classes[i] && use < uses->count; use++)
-            snapshot_prepare_reflective_use(builder->thread, classes[i], uses->items[use]);
-    }
     for (int for_boot = 0; for_boot <= 1; for_boot++) {
         for (size_t i = 0; i < recording->methods.count; i++) {
             const RecordedMethod *recorded = &recording->methods.items[i];
@@ -87,6 +82,16 @@ void builder_add_recording(Builder *builder, const Recording *recording, bool is
             if (!is_background)
                 recorded_method_restore(recorded, method, classes);
         }
+    }
+}
+
+void builder_prepare_reflection(Builder *builder, const Recording *recording) {
+    for (size_t i = 0; i < recording->classes.count; i++) {
+        const RecordedClass *recorded = &recording->classes.items[i];
+        const Numbers *uses = &recorded->reflective_uses;
+        Class *class = loader_find_loaded(recorded_loader(recorded->loader), symbol_of(recorded->name));
+        for (size_t use = 0; class && use < uses->count; use++)
+            snapshot_prepare_reflective_use(builder->thread, class, uses->items[use]);
     }
 }
 

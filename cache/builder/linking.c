@@ -109,10 +109,12 @@ static void link_method(Builder *builder, Method *method) {
 }
 
 // Linking generates classes, whose methods need linking in turn.
-static void link_chosen_methods(Builder *builder) {
+void builder_link_new_methods(Builder *builder) {
+    builder_add_generated_methods(builder);
     for (; builder->linked_count < builder->methods.count; builder_add_generated_methods(builder))
         while (builder->linked_count < builder->methods.count)
             link_method(builder, builder->methods.items[builder->linked_count++]);
+    builder_initialize_trivial_classes(builder);
 }
 
 // Verifying a class loads others.
@@ -143,7 +145,7 @@ static void link_untrained_methods(Builder *builder, const ClassList *classes, s
 void builder_link(Builder *builder) {
     ClassList classes = snapshot_classes();
     builder->loads_classes = ImageReach > 0;
-    link_chosen_methods(builder);
+    builder_link_new_methods(builder);
     size_t first = 0;
     for (int64_t step = 0; step < ImageReach; step++) {
         verify_loaded_classes(builder);
@@ -154,7 +156,5 @@ void builder_link(Builder *builder) {
     }
     free(classes.items);
     verify_loaded_classes(builder);
-    builder_add_generated_methods(builder);
-    link_chosen_methods(builder);
-    builder_initialize_trivial_classes(builder);
+    builder_link_new_methods(builder);
 }

@@ -60,13 +60,13 @@ bool snapshot_is_proxy(const Class *class) {
 }
 
 bool snapshot_depends_on_user_assertions(void) {
-    const Symbol *name = symbol_of("$assertionsDisabled"), *descriptor = symbol_of("Z");
+    static const char question[] = "desiredAssertionStatus";
     ClassList classes = snapshot_classes();
     bool depends = false;
     for (size_t i = 0; i < classes.count && !depends; i++) {
         const Class *class = classes.items[i];
-        depends = class->loader != loader_boot() && class_state(class) == CLASS_INITIALIZED &&
-                  class_declared_field(class, name, descriptor);
+        depends = class->loader != loader_boot() && class_state(class) == CLASS_INITIALIZED && class->file &&
+                  memmem(class->file, class->file_length, question, sizeof question - 1);
     }
     free(classes.items);
     return depends;
