@@ -1,10 +1,46 @@
+// Ties the compiler to the runtime's hooks.
 #include "compiler/compiler.h"
 
-void compiler_start(UNUSED CompilerMode mode) {}
+#include "compiler/policy/installed.h"
+#include "compiler/policy/log.h"
+#include "compiler/policy/policy.h"
+#include "compiler/policy/queue.h"
+#include "compiler/policy/sampler.h"
+#include "compiler/support/helpers.h"
+#include "runtime/hooks.h"
 
-void compiler_discard_image_code(void) {}
+static void visit_busy_loaders(void (*keep)(Loader *loader, void *context), void *context) {
+    queue_visit_busy_loaders(keep, context);
+    installed_visit_running_loaders(keep, context);
+}
 
-size_t compiler_compile_for_image(UNUSED Thread *thread, UNUSED const ImageMethod *methods,
-                                  UNUSED size_t count, UNUSED bool (*may_fold)(const Field *field)) {
-    return 0;
+static void loader_unloading(Loader *loader) {
+    queue_unload(loader);
+    installed_unload(loader);
+    method_records_unload(loader);
+}
+
+static void before_exit(UNUSED Thread *thread, UNUSED int status) {
+    code_before_exit();
+}
+
+void compiler_start(CompilerMode mode) {
+    const void **table = helpers_create_table();
+    code_start(table, policy_trapped);
+    thread_runtime_table = table;
+    log_start();
+    installed_start();
+    hooks.visit_busy_loaders = visit_busy_loaders;
+    hooks.loader_unloading = loader_unloading;
+    if (!hooks.before_exit)
+        hooks.before_exit = before_exit;
+    if (mode == COMPILER_IMAGE)
+        return;
+    policy_start(mode);
+    if (installed_has_image_code() && policy_optimizes())
+        sampler_arm();
+}
+
+void compiler_discard_image_code(void) {
+    installed_discard_image_code();
 }

@@ -10,8 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-FLAG_INT(PerMethodTrapLimit, 100, 0, INT32_MAX,
-         "Traps of one kind after which a method stops speculating in that way altogether");
+FLAG_INT(PerMethodTrapLimit, 12, 0, INT32_MAX,
+         "Places with traps of one kind after which a method stops speculating in that way altogether");
 FLAG_INT(ProfileMaturityCount, 100, 1, INT32_MAX,
          "Calls, or tens of loop turns, after which a profile is trusted to be complete");
 
@@ -297,6 +297,7 @@ void method_records_unload(const Loader *loader) {
         if (record->profile)
             release_profile(record->profile);
         free(record->traps.items);
+        free(record->loop_codes.items);
         free(record);
     }
     pthread_mutex_unlock(&lock);

@@ -39,11 +39,14 @@ typedef struct ProfileSite {
 } ProfileSite;
 
 typedef struct MethodProfile {
-    // Code of tiers 2 and 3 counts these, also where it has inlined the method.
-    uint32_t calls, loops;
+    uint32_t calls, loops; // counted by code of tier 3, also where it has inlined the method
+    uint32_t unprofiled;   // both together, counted by code of tier 2
+    uint32_t call_limit, loop_limit, unprofiled_limit; // the counts at which code tells the tier policy
     uint32_t site_count;
     ProfileSite sites[]; // in order of bci
 } MethodProfile;
+
+extern int64_t ProfileMaturityCount;
 
 MethodProfile *profile_if_any(const Method *method);
 // Makes it if need be. NULL when SPACE_JIT_DATA is full.

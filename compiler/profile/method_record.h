@@ -11,17 +11,22 @@ typedef struct MethodRecord {
     MethodProfile *profile;
     VECTOR(TrapRecord) traps; // private to method_profile.c
 
-    // The rest belongs to the tier policy, under its lock.
-    struct Code *code;           // what the entry slot points at, if the JIT made it
-    struct LoopCode *loop_codes; // entries at loop headers
-    // The profile's counts when its present round of profiling began.
-    uint32_t calls_before, loops_before;
-    uint16_t retirements;
-    uint16_t samples;
-    uint8_t refused_tiers; // a bit for each tier that could not compile it
-    uint8_t refused_loop_tiers;
-    bool is_queued, is_loop_queued;
-    bool is_trivial; // profiles and optimisation would not improve its quick code
+    // Private to policy/installed.c.
+    struct CompiledCode *standby; // valid code that the entry slot can go back to
+    VECTOR(struct CompiledCode *) loop_codes;
+    // Private to policy/queue.c: a task is waiting or running, for the entry and for a loop.
+    bool is_queued[2];
+
+    // The rest guides the policy, which reads and writes it without a lock.
+    uint8_t refused_tiers[2]; // a bit for each tier that could not compile it, likewise
+    bool is_sampled_hot;
+    uint8_t holds;                       // how often tier 4 has waited for the profiles of callees
+    uint16_t samples;                    // in its image code
+    uint16_t retirements;                // of its code, because that had failed
+    uint32_t recent_traps;               // since the last retirement
+    uint32_t calls_before, loops_before; // the profile's counts when this round of profiling began
+    uint32_t interpreted_loops_before;   // the interpreter's count when code was last installed
+    uint64_t held_until;                 // in microseconds
 } MethodRecord;
 
 MethodRecord *method_record_if_any(const Method *method);
