@@ -33,12 +33,6 @@ static MachineBlock *count_event(Lowering *lowering, const MethodProfile *profil
 
 static void count_call(Lowering *lowering, const Node *node) {
     const MethodProfile *profile = profile_if_any(node->method);
-    // An inlined method needs no code of its own.
-    if (!node->state || node->state->caller) {
-        if (lowering->compilation->tier == TIER_PROFILED)
-            increment(lowering, &profile->calls);
-        return;
-    }
     MachineBlock *join = count_event(lowering, profile, false);
     call_helper(lowering, node, MACHINE_CALL_RARE, HELPER_CALLS_COUNTED,
                 (Operand[]){machine_int32((int32_t)node->method->id)}, 1);

@@ -195,14 +195,12 @@ void policy_loops_counted(Thread *thread, Method *method, uint32_t bci) {
     const CompiledCode *caller = code_of_caller(thread);
     if (!caller || !policy_optimizes())
         return;
+    consider_compiled(thread, record);
     if (caller->tier == TIER_COUNTED) {
-        consider_compiled(thread, method_record(caller->method));
         if (caller->state != CODE_LIVE)
             leave_loop(thread, method);
         return;
     }
-    consider_compiled(thread, record);
-
     const CompiledCode *loop = installed_loop(record, bci);
     if (loop && is_final_tier(loop->tier)) {
         leave_loop(thread, method);

@@ -18,7 +18,7 @@ void policy_start(CompilerMode mode);
 // Whether hot code may go on to tier 4.
 bool policy_optimizes(void);
 
-// From code of tiers 2 and 3, when a counter has reached its limit. The loop may be in an inlined method.
+// From code of tiers 2 and 3, when a counter has reached its limit.
 // These may collect, but do not throw.
 void policy_calls_counted(Thread *thread, Method *method);
 void policy_loops_counted(Thread *thread, Method *method, uint32_t bci);
