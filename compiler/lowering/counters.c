@@ -65,6 +65,8 @@ void lower_counter(Lowering *lowering, const Node *node) {
 
 void lower_stress_trap(Lowering *lowering, FrameState *state) {
     static uint32_t *shared_cells;
+    if (!DeoptimizeALot || lowering->compilation->for_image)
+        return;
     uint32_t *cells = __atomic_load_n(&shared_cells, __ATOMIC_ACQUIRE);
     if (!cells) {
         cells = space_extend(SPACE_JIT_DATA, 2 * sizeof *cells, sizeof *cells);

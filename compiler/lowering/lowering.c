@@ -1,6 +1,7 @@
 // The walk over the graph, control flow and calls.
 #include "compiler/lowering/context.h"
 
+#include "compiler/profile/method_profile.h"
 #include "runtime/base/flags.h"
 
 FLAG_BOOL(DeoptimizeALot, false, "Deoptimise often, at guards and at calls, to test the compiler");
@@ -145,7 +146,8 @@ static void lower_type_guard(Lowering *lowering, const Node *node) {
 }
 
 static void lower_guard(Lowering *lowering, const Node *node) {
-    if (DeoptimizeALot && !lowering->compilation->for_image)
+    // The states of other guards may count on the failure.
+    if (node->reason == TRAP_TYPE_PROFILE || node->reason == TRAP_NULL_PROFILE)
         lower_stress_trap(lowering, node->state);
     if (type_check_is_fused(node->inputs[0])) {
         lower_type_guard(lowering, node);
@@ -190,7 +192,7 @@ static void lower_statement(Lowering *lowering, const Node *node) {
         machine_unary(function, MACHINE_KEEP_ALIVE, MACHINE_VOID, lowered_input(lowering, node, 0));
         break;
     case OP_GUARD: lower_guard(lowering, node); break;
-    case OP_POLL: machine_poll(function, lowered_state(lowering, node->state)); break;
+    case OP_POLL: lower_stress_trap(lowering, node->state); machine_poll(function, lowered_state(lowering, node->state)); break;
     case OP_INITIALIZE: lower_initialize(lowering, node); break;
     case OP_LOCK: lower_lock(lowering, node); break;
     case OP_UNLOCK: lower_unlock(lowering, node); break;

@@ -133,13 +133,10 @@ Condition lower_type_test(Lowering *lowering, const Node *node, Outcomes *outcom
             return test_any_target(lowering, class, lowered(lowering, target), outcomes);
         return test_known_target(lowering, class, false, region_address((uint32_t)target->bits), outcomes);
     }
-    if (!node->inputs[0]->stamp.is_not_null)
+    if (!node->inputs[0]->stamp.is_not_null && !(node->flags & NODE_NOT_NULL))
         leave_if(lowering, (Condition){WHEN_EQUAL, lowered_input(lowering, node, 0), null_operand()},
                  outcome(lowering, outcomes, node->flags & NODE_TRUE_IF_NULL));
-    Operand class = load_class(lowering, node);
-    if (node->flags & NODE_EXACT)
-        return (Condition){WHEN_EQUAL, class, class_operand(node->class)};
-    return test_known_target(lowering, class, true, node->class, outcomes);
+    return test_known_target(lowering, load_class(lowering, node), true, node->class, outcomes);
 }
 
 bool type_check_is_fused(const Node *node) {

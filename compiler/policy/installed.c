@@ -150,6 +150,7 @@ static void add_to_jit(const Compilation *compilation, CompiledCode *code, Const
     } else {
         if (code->tier == TIER_OPTIMIZED) {
             begin_round(record);
+            record->profile->optimized_size = code->size;
             record->interpreted_loops_before = state->loops;
         }
         replace_entry(record, code);

@@ -42,6 +42,7 @@ typedef struct MethodProfile {
     uint32_t calls, loops; // counted by code of tier 3, also where it has inlined the method
     uint32_t unprofiled;   // both together, counted by code of tier 2
     uint32_t call_limit, loop_limit, unprofiled_limit; // the counts at which code tells the tier policy
+    uint32_t optimized_size; // in bytes, of the latest code of tier 4 that the JIT has made; or 0
     uint32_t site_count;
     ProfileSite sites[]; // in order of bci
 } MethodProfile;
