@@ -192,7 +192,10 @@ static void lower_statement(Lowering *lowering, const Node *node) {
         machine_unary(function, MACHINE_KEEP_ALIVE, MACHINE_VOID, lowered_input(lowering, node, 0));
         break;
     case OP_GUARD: lower_guard(lowering, node); break;
-    case OP_POLL: lower_stress_trap(lowering, node->state); machine_poll(function, lowered_state(lowering, node->state)); break;
+    case OP_POLL:
+        lower_stress_trap(lowering, node->state);
+        machine_poll(function, lowered_state(lowering, node->state));
+        break;
     case OP_INITIALIZE: lower_initialize(lowering, node); break;
     case OP_LOCK: lower_lock(lowering, node); break;
     case OP_UNLOCK: lower_unlock(lowering, node); break;
@@ -261,12 +264,12 @@ MachineFunction *lower(Graph *graph, ConstantRoots *constants) {
     if (function->is_loop_entry)
         lowering.osr_locals = machine_parameter(function, MACHINE_INT64, 0);
     FOR_EACH_BLOCK(block, graph)
-    lowering.blocks[block->id] =
-        block == graph->entry ? function->current : machine_block_create(function, block->frequency);
+        lowering.blocks[block->id] =
+            block == graph->entry ? function->current : machine_block_create(function, block->frequency);
     FOR_EACH_BLOCK(block, graph) {
         function->current = lowering.blocks[block->id];
         FOR_EACH_NODE(node, block)
-        lowering.values[node->id] = lower_node(&lowering, node);
+            lowering.values[node->id] = lower_node(&lowering, node);
     }
     return function;
 }

@@ -9,7 +9,7 @@
 
 enum {
     LARGEST_CALLEE = 325, // bytes of bytecode
-    SMALL_CALLEE = 35, // is inlined without a profile
+    SMALL_CALLEE = 35,    // is inlined without a profile
     DEPTH_LIMIT = 8,
     VISIT_LIMIT = 200,
     RECEIVER_SHARE = 5, // a receiver counts if it is at least one in so many
@@ -40,7 +40,8 @@ static void visit_callee(Search *search, Method *callee, unsigned depth) {
         callee->flags & METHOD_DONT_INLINE || depth > DEPTH_LIMIT || !is_first_visit(search, callee))
         return;
     const MethodProfile *profile = profile_of(callee);
-    if (profile_is_mature(profile) || (profile && !profile->site_count && callee->code_length <= SMALL_CALLEE)) {
+    if (profile_is_mature(profile) ||
+        (profile && !profile->site_count && callee->code_length <= SMALL_CALLEE)) {
         visit_calls(search, callee, depth);
         return;
     }

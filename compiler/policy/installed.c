@@ -1,6 +1,6 @@
 #include "compiler/policy/installed.h"
 
-#include "compiler/policy/dependencies.h"
+#include "compiler/policy/dependents.h"
 #include "compiler/policy/log.h"
 #include "runtime/classes/loader.h"
 #include "runtime/hooks.h"
@@ -160,10 +160,10 @@ static void add_to_jit(const Compilation *compilation, CompiledCode *code, Const
 InstallResult installed_add(const Compilation *compilation, const CodeBuffer *buffer,
                             ConstantRoots *constants, uint32_t id) {
     pthread_mutex_lock(&lock);
-    bool is_current = dependencies_hold(compilation);
+    bool is_current = assumptions_hold(compilation);
     CompiledCode *code = is_current ? code_install(buffer, compilation->tier) : NULL;
     if (code) {
-        dependencies_add(compilation, code);
+        dependents_add(compilation, code);
         if (compilation->for_image) {
             VECTOR_PUSH(unsaved_methods, code->method->id);
             set_entry(code->method, code);
@@ -183,7 +183,7 @@ void installed_finish_image(void) {
         ids[i] = unsaved_methods.items[i];
     image_methods = ids;
     image_method_count = unsaved_methods.count;
-    dependencies_finish_image();
+    dependents_finish_image();
     code_finish_image();
 }
 
@@ -247,7 +247,7 @@ bool installed_resume_profiling(MethodRecord *record) {
 static void invalidate_dependents(Thread *thread, Subject subject, const char *reason) {
     CodeList codes = {0};
     pthread_mutex_lock(&lock);
-    dependencies_find(subject, &codes);
+    dependents_find(subject, &codes);
     for (size_t i = 0; i < codes.count; i++)
         retire_failed(codes.items[i], reason);
     pthread_mutex_unlock(&lock);
@@ -275,7 +275,7 @@ static bool is_listed(const CompiledCode *code, void *context) {
 static void scope_closing(Thread *thread) {
     CodeList codes = {0};
     pthread_mutex_lock(&lock);
-    dependencies_find(SUBJECT_SCOPES, &codes);
+    dependents_find(SUBJECT_SCOPES, &codes);
     pthread_mutex_unlock(&lock);
     if (codes.count)
         code_deoptimize_frames(thread, is_listed, &codes);

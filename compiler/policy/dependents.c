@@ -1,4 +1,4 @@
-#include "compiler/policy/dependencies.h"
+#include "compiler/policy/dependents.h"
 
 #include "runtime/classes/class.h"
 #include "runtime/jdk/invoke.h"
@@ -49,7 +49,7 @@ static bool assumption_holds(const Assumption *assumption) {
     }
 }
 
-bool dependencies_hold(const Compilation *compilation) {
+bool assumptions_hold(const Compilation *compilation) {
     for (uint32_t i = 0; i < compilation->assumptions.count; i++)
         if (!assumption_holds(&compilation->assumptions.items[i]))
             return false;
@@ -93,7 +93,7 @@ static void add(Subject subject, CompiledCode *code) {
     *bucket = dependency;
 }
 
-void dependencies_add(const Compilation *compilation, CompiledCode *code) {
+void dependents_add(const Compilation *compilation, CompiledCode *code) {
     for (uint32_t i = 0; i < compilation->assumptions.count; i++) {
         const Assumption *assumption = &compilation->assumptions.items[i];
         if (assumption->kind == ASSUME_CLASS_ALIVE)
@@ -113,7 +113,7 @@ static int compare_saved(const void *left, const void *right) {
     return (a->code > b->code) - (a->code < b->code);
 }
 
-void dependencies_finish_image(void) {
+void dependents_finish_image(void) {
     if (!unsaved.count)
         return;
     qsort(unsaved.items, unsaved.count, sizeof *unsaved.items, compare_saved);
@@ -148,7 +148,7 @@ static void find_saved(Subject subject, CodeList *found) {
     }
 }
 
-void dependencies_find(Subject subject, CodeList *found) {
+void dependents_find(Subject subject, CodeList *found) {
     find_saved(subject, found);
     if (!buckets)
         return;

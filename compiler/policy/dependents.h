@@ -22,11 +22,11 @@ static inline Subject subject_of_metadata(const void *metadata) {
 
 Subject subject_of_call_site(Thread *thread, Ref call_site); // never collects
 
-bool dependencies_hold(const Compilation *compilation);
+bool assumptions_hold(const Compilation *compilation);
 // Records the compilation's assumptions, except that classes stay alive.
-void dependencies_add(const Compilation *compilation, CompiledCode *code);
+void dependents_add(const Compilation *compilation, CompiledCode *code);
 // Saves what has been added, as the dependencies of the image's code.
-void dependencies_finish_image(void);
+void dependents_finish_image(void);
 
 // Appends the code that depends on the subject and can still run.
-void dependencies_find(Subject subject, CodeList *found);
+void dependents_find(Subject subject, CodeList *found);
