@@ -338,7 +338,7 @@ static void build_search(MachineFunction *function, Cases cases) {
 static size_t dominant_case(Cases cases, float frequency) {
     size_t found = cases.count;
     for (size_t i = 0; i < cases.count; i++) {
-        if (cases.targets[i]->frequency <= frequency * 0.6f)
+        if (cases.targets[i]->frequency <= frequency * 0.6F)
             continue;
         if (found != cases.count)
             return cases.count;
@@ -353,6 +353,6 @@ void machine_switch(MachineFunction *function, Operand value, const int32_t *key
     float frequency = function->current->frequency;
     size_t dominant = dominant_case(cases, frequency);
     if (dominant < count && count > 1)
-        branch_away(function, WHEN_EQUAL, value, keys[dominant], targets[dominant], frequency * 0.4f);
+        branch_away(function, WHEN_EQUAL, value, keys[dominant], targets[dominant], frequency * 0.4F);
     build_search(function, cases);
 }

@@ -201,7 +201,7 @@ typedef enum __attribute__((packed)) MachineOpcode {
 
 typedef struct MachineOpcodeInfo {
     const char *name;
-    int8_t operand_count;
+    int16_t operand_count;
     uint8_t flags;
 } MachineOpcodeInfo;
 
@@ -259,7 +259,7 @@ typedef struct MachineLoop {
     bool has_inner_loop;
 } MachineLoop;
 
-#define MACHINE_COLD 0.001f
+#define MACHINE_COLD 0.001F
 
 typedef struct MachineFunction {
     Compilation *compilation; // for its memory, and to bail out

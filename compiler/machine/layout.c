@@ -50,7 +50,7 @@ static uint32_t collect_edges(MachineFunction *function, Link *links, Edge *edge
             const MachineBlock *target = skip_empty_blocks(block->successors[i]);
             // Falling through saves a whole jump here, but only turns a branch round. Thus a loop that tests
             // at its top is rotated.
-            float bonus = ending == MACHINE_BRANCH ? 1 : 1.05f;
+            float bonus = ending == MACHINE_BRANCH ? 1 : 1.05F;
             float frequency = machine_edge_frequency(block, block->successors[i]) * bonus;
             if (is_cold(block) == is_cold(target))
                 edges[count++] = (Edge){frequency, block->order, target->order};

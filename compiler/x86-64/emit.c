@@ -210,7 +210,7 @@ static void emit_block(Emitter *emitter, const MachineBlock *block) {
 
 static unsigned outgoing_words(const MachineInstruction *call) {
     if (call->opcode == MACHINE_CALL_RARE)
-        return call->operand_count ? call->operand_count - 1u : 0;
+        return call->operand_count ? call->operand_count - 1U : 0;
     ArgumentCursor cursor;
     for (unsigned i = x86_first_argument(call, &cursor); i < call->operand_count; i++)
         argument_next(&cursor, machine_type_is_floating(call->operands[i].type));

@@ -22,7 +22,7 @@ Flags emit_condition(Emitter *emitter, const MachineInstruction *instruction) {
     if (machine_type_is_floating(type))
         return emit_floating_condition(emitter, instruction->condition, instruction->operands);
     unsigned width =
-        instruction->loaded_operand ? 1u << type_size_shift(instruction->access) : width_of(type);
+        instruction->loaded_operand ? 1U << type_size_shift(instruction->access) : width_of(type);
     Place left = emitter_operand(emitter, instruction, 0), right = emitter_operand(emitter, instruction, 1);
     if (left.kind == PLACE_IMMEDIATE ||
         (left.kind == PLACE_MEMORY && right.kind != PLACE_REGISTER && !is_small_immediate(right))) {

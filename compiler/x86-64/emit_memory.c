@@ -46,7 +46,7 @@ static void emit_load(Assembler *assembler, BasicType type, unsigned result, Pla
     case TYPE_BYTE: x86_encode(assembler, 4, X86_MOVSX_BYTE, result, address); break;
     case TYPE_CHAR: x86_encode(assembler, 4, X86_MOVZX_WORD, result, address); break;
     case TYPE_SHORT: x86_encode(assembler, 4, X86_MOVSX_WORD, result, address); break;
-    default: x86_load(assembler, 1u << type_size_shift(type), result, address); break;
+    default: x86_load(assembler, 1U << type_size_shift(type), result, address); break;
     }
 }
 
@@ -87,7 +87,7 @@ bool emit_memory_instruction(Emitter *emitter, const MachineInstruction *instruc
     MachineOpcode opcode = instruction->opcode;
     if (!machine_opcode_has(opcode, MACHINE_HAS_ADDRESS))
         return false;
-    unsigned result = instruction->result.physical, width = 1u << type_size_shift(instruction->access);
+    unsigned result = instruction->result.physical, width = 1U << type_size_shift(instruction->access);
     if (opcode == MACHINE_MARK_CARD) {
         emit_card_mark(emitter, instruction);
         return true;

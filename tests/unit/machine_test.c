@@ -77,7 +77,7 @@ static int64_t evaluate_call(const MachineInstruction *call, const int64_t *valu
 }
 
 static unsigned below(Generator *generator, unsigned limit) {
-    generator->seed = generator->seed * 6364136223846793005u + 1442695040888963407u;
+    generator->seed = generator->seed * 6364136223846793005U + 1442695040888963407U;
     return (unsigned)(generator->seed >> 33) % limit;
 }
 
@@ -275,7 +275,7 @@ static Operand call_statement(Generator *generator) {
 static void statements(Generator *generator, int depth);
 
 static MachineBlock *random_block(Generator *generator) {
-    static const float factors[] = {1, 0.5f, 0.5f, 0.05f, 0};
+    static const float factors[] = {1, 0.5F, 0.5F, 0.05F, 0};
     return machine_block_create(generator->function, generator->function->current->frequency *
                                                          factors[below(generator, COUNT_OF(factors))]);
 }
