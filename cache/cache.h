@@ -25,9 +25,10 @@ const Launch *profile_launch(const char *path);
 void image_inspect(Image *image, bool as_json);
 
 typedef struct RunRequest {
-    Image *image;            // NULL starts from the base image if that can serve, and otherwise from nothing
-    bool require_image;      // an image that cannot serve is an error, not a warning
-    bool no_image;           // -Xshare:off: not even the base image
+    Image *image;       // NULL starts from the base image if that can serve, and otherwise from nothing
+    bool require_image; // an image that cannot serve is an error, not a warning
+    bool no_image;      // -Xshare:off: not even the base image
+    bool startup_report;
     const char *record_path; // where to save a profile, or NULL
     const Launch *launch;    // needed with record_path
     // Called, unless NULL, once the class library is up. With LAUNCH_NONE the process then exits.

@@ -1,6 +1,7 @@
 // Starting a program: from its image, from the base image, or from the JDK's class files.
 #include "cache/image/conditions.h"
 #include "cache/profile/recorder.h"
+#include "cache/report/startup_report.h"
 #include "compiler/compiler.h"
 #include "runtime/heap/heap.h"
 #include "runtime/jdk/boot.h"
@@ -64,6 +65,12 @@ static void resume_jdk(Thread *thread, const Image *image) {
     free(moved.items);
 }
 
+static _Noreturn void run_main(Thread *thread, const RunRequest *request, Class *class, Method *method) {
+    if (request->startup_report)
+        startup_report_enter_main();
+    boot_run_main(thread, class, method);
+}
+
 static int run_program(Thread *thread, void *argument) {
     const Start *start = argument;
     if (start->image) {
@@ -77,17 +84,19 @@ static int run_program(Thread *thread, void *argument) {
     if (vm_options.launch_mode == LAUNCH_NONE)
         vm_exit(thread, 0);
     if (start->image && start->image->header.main_class)
-        boot_run_main(thread, region_address(start->image->header.main_class),
-                      region_address(start->image->header.main_method));
+        run_main(thread, start->request, region_address(start->image->header.main_class),
+                 region_address(start->image->header.main_method));
 
     Class *main_class = boot_load_main_class(thread);
     Method *main_method = boot_main_method(thread, main_class);
     if (start->request->record_path)
         recorder_start(start->request->record_path, start->request->launch);
-    boot_run_main(thread, main_class, main_method);
+    run_main(thread, start->request, main_class, main_method);
 }
 
 _Noreturn void cache_run(const RunRequest *request) {
+    if (request->startup_report)
+        startup_report_begin();
     Start start = {request, choose_image(request, region_reserve())};
     if (start.image) {
         image_map(start.image);

@@ -39,6 +39,7 @@ static const Option options[] = {
     {"--source", COMMAND_RUN, OPTION_VALUE, 0, FIELD(source_version)},
     {"--record", COMMAND_RUN, OPTION_VALUE, 0, FIELD(record_path)},
     {"--require-image", COMMAND_RUN, OPTION_SWITCH, 0, FIELD(require_image)},
+    {"--startup-report", COMMAND_RUN, OPTION_SWITCH, 0, FIELD(startup_report)},
     {"-Xshare:off", COMMANDS_WITH_PROGRAM, OPTION_SWITCH, 0, FIELD(no_image)},
     {"-o", COMMAND_BUILD, OPTION_VALUE, 0, FIELD(output_path)},
     {"--output", COMMAND_BUILD, OPTION_VALUE, 0, FIELD(output_path)},

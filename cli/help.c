@@ -21,6 +21,7 @@ static const char help[] =
     "Options of run:\n"
     "  --record PROFILE           save what the run used, for build --profile\n"
     "  --require-image            fail if the image is out of date, rather than run without it\n"
+    "  --startup-report           at exit, print where the time went\n"
     "  -Xshare:off                do not start from the JDK's base image\n"
     "  -version, --version        print the version of Java; -showversion does so and goes on\n"
     "\n"

@@ -38,6 +38,7 @@ static int run(CommandLine *line) {
     bool has_reports = only_reports || line->version_option || line->settings_option;
     cache_run(&(RunRequest){.image = image,
                             .require_image = line->require_image,
+                            .startup_report = line->startup_report,
                             .no_image = line->no_image,
                             .record_path = line->record_path,
                             .launch = &launch,

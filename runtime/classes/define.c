@@ -2,6 +2,7 @@
 //
 // A class is first a draft on the stack, because its size depends on its vtable. It becomes visible to other
 // threads last of all, when it is entered in the dictionary.
+#include "runtime/base/spans.h"
 #include "runtime/classes/internal.h"
 #include "runtime/jdk/class_loaders.h"
 #include "runtime/jdk/class_traits.h"
@@ -140,6 +141,7 @@ static Class *derive(Thread *thread, Loader *loader, const ClassDefinition *defi
 }
 
 Class *define_boot_class(Thread *thread, const Symbol *name, const uint8_t *bytes, size_t length) {
+    SPAN(SPAN_DEFINE, name->text);
     bool may_be_foreign = vm_options.boot_class_path || vm_options_property("jdk.module.patch.0");
     if (may_be_foreign && !format_check(thread, bytes, length, name))
         return NULL;
@@ -159,6 +161,7 @@ static Class *define_hidden(Thread *thread, Loader *host, const ClassDefinition 
 }
 
 Class *loader_define(Thread *thread, Loader *loader, const ClassDefinition *definition) {
+    SPAN(SPAN_DEFINE, definition->name ? definition->name->text : "(no name given)");
     if (!definition->is_privileged &&
         !format_check(thread, definition->bytes, definition->length, definition->name))
         return NULL;

@@ -5,6 +5,7 @@
 // The state is a byte in a dense table, and moves by compare-and-swap. Which thread initialises a class is
 // known only to that thread, from a list on its own stack. So initialising a class takes no lock and writes
 // nothing but that byte, unless another thread has to wait. Two threads may both verify a class.
+#include "runtime/base/spans.h"
 #include "runtime/classes/internal.h"
 #include "runtime/interpreter/interpreter.h"
 #include "runtime/jdk/exceptions.h"
@@ -36,6 +37,7 @@ static bool has_stack(Thread *thread) {
 bool class_link(Thread *thread, Class *class) {
     if (class_state(class) != CLASS_LOADED)
         return true;
+    SPAN(SPAN_LINK, class->name->text);
     if (!has_stack(thread) || !class_link(thread, class->super))
         return false;
     for (unsigned i = 0; i < class->interface_count; i++)
@@ -84,6 +86,7 @@ static bool initialize_supertypes(Thread *thread, const Class *class) {
 }
 
 static bool run_initializer(Thread *thread, Class *class) {
+    SPAN(SPAN_INITIALIZE, class->name->text);
     Initialization initialization = {class, innermost};
     innermost = &initialization;
     if (initialize_supertypes(thread, class) && class->initializer)

@@ -2,6 +2,7 @@
 // the roots of their mirrors do that.
 #include "runtime/jdk/class_loaders.h"
 
+#include "runtime/base/spans.h"
 #include "runtime/classes/internal.h"
 #include "runtime/interpreter/interpreter.h"
 #include "runtime/jdk/members.h"
@@ -58,6 +59,7 @@ void class_loader_unlock(Thread *thread, const Loader *loader) {
 }
 
 static Ref call_load_class(Thread *thread, const Loader *loader, const Symbol *name) {
+    SPAN(SPAN_SEARCH, name->text);
     AUTO_FREE char *text = name_replace(format_text("%s", name->text), '/', '.');
     Ref string = string_from_utf8(thread, text, name->length);
     if (!string)

@@ -4,6 +4,7 @@
 // (JVMS 5.4.3.6).
 #include "runtime/jdk/invoke.h"
 
+#include "runtime/base/spans.h"
 #include "runtime/classes/constants.h"
 #include "runtime/classes/descriptor.h"
 #include "runtime/classes/loader.h"
@@ -207,6 +208,7 @@ bool invoke_resolve_dynamic(Thread *thread, Method *from, uint32_t bci, CallLink
     if (site || !thread || resolve_repeat_failure(thread, class, key))
         return site_to_link(site, link);
 
+    SPAN(SPAN_CALL_SITE, class->name->text);
     HANDLE_SCOPE(thread);
     Handle appendix_box = new_array(thread, jdk_object_class, 1);
     Handle member =
@@ -227,6 +229,7 @@ bool invoke_resolve_dynamic(Thread *thread, Method *from, uint32_t bci, CallLink
 }
 
 static DynamicSite *link_adapter(Thread *thread, Class *from, MemberConstant constant, const Class *owner) {
+    SPAN(SPAN_CALL_SITE, from->name->text);
     HANDLE_SCOPE(thread);
     NameAndType objects;
     Handle appendix_box = new_array(thread, jdk_object_class, 1);

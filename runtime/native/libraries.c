@@ -1,6 +1,7 @@
 // Opening native libraries, and bringing the JDK's back to the state that they had when an image was made.
 #include "runtime/native/libraries.h"
 
+#include "runtime/base/spans.h"
 #include "runtime/classes/class.h"
 #include "runtime/interpreter/interpreter.h"
 #include "runtime/jdk/exceptions.h"
@@ -72,6 +73,7 @@ void library_note_call(unsigned library, Method *method) {
 }
 
 void *library_open(Thread *thread, const char *path, bool must_throw) {
+    SPAN(SPAN_LIBRARY, path);
     thread_park(thread); // the library's constructors may take any time
     void *opened = dlopen(path, RTLD_LAZY);
     thread_unpark(thread);
