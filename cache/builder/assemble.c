@@ -22,6 +22,7 @@
 FLAG_BOOL(ImageCode, true, "put compiled code in an image");
 FLAG_BOOL(ImageOptimizedCode, true, "compile what was hot in training at tier 4");
 FLAG_BOOL(ImageIncludesBase, true, "also put the base image's classes and methods in an application's image");
+FLAG_BOOL(ImageWarmUp, true, "build the JDK's locale, time zone and security tables into an image");
 FLAG_BOOL(PrintImageSteps, false, "print each step of building an image, with the time at which it began");
 
 static void begin_step(const char *step) {
@@ -49,6 +50,7 @@ static void depend_on_entry(Builder *builder, const char *path) {
 static void open_class_path(Builder *builder) {
     Conditions *conditions = &builder->header.conditions;
     OpenedClassPath opened = snapshot_open_class_path(builder->thread);
+    builder->class_path = opened.entries;
     builder->holds_application = !opened.has_signed_jar;
     if (opened.has_signed_jar) {
         conditions->class_path = NULL;
@@ -104,6 +106,16 @@ static void load_program(Builder *builder) {
         builder_add_recording(builder, &builder->profile.items[i], false);
     for (size_t i = 0; i < builder->background.count; i++)
         builder_add_recording(builder, &builder->background.items[i], true);
+}
+
+static void initialize_classes(Builder *builder) {
+    if (ImageWarmUp) {
+        TextList files =
+            snapshot_warm_up(builder->thread, builder->holds_application ? &builder->class_path : NULL);
+        for (size_t i = 0; i < files.count; i++)
+            depend_on_entry(builder, files.items[i]);
+    }
+    builder_initialize_early(builder);
 }
 
 static void count_classes(Builder *builder) {
@@ -175,7 +187,7 @@ static int assemble(Thread *thread, void *argument) {
     begin_step("linking");
     builder_link(builder);
     begin_step("initialising classes");
-    builder_initialize_early(builder);
+    initialize_classes(builder);
     begin_step("preparing reflection");
     for (size_t i = 0; i < builder->profile.count; i++)
         builder_prepare_reflection(builder, &builder->profile.items[i]);

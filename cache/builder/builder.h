@@ -13,6 +13,7 @@ typedef struct Builder {
     Profile background; // the base image's, for the JDK code that an untrained path is likely to need
     ImageHeader header;
     Thread *thread;
+    TextList class_path;    // the opened entries
     bool holds_application; // false for a base image, and when a JAR is signed
 
     MethodList methods;   // to compile, in this order

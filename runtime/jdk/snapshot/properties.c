@@ -84,7 +84,8 @@ void snapshot_isolate(void) {
     }
     vm_options.properties.count = kept;
     vm_options.program_arguments.count = 0;
-    static const char *const replaced[] = {"user.dir", "user.home", "user.name", "java.library.path"};
+    static const char *const replaced[] = {"user.dir", "user.home", "user.name", "user.variant",
+                                           "java.library.path"};
     for (size_t i = 0; i < COUNT_OF(replaced); i++)
         VECTOR_PUSH(vm_options.properties, (Property){replaced[i], "/" PLACEHOLDER});
     if (vm_options_property("java.system.class.loader"))

@@ -15,6 +15,12 @@ static const char *const dropped_classes[] = {
     // They copy refreshed properties or the heap's limit.
     "jdk/internal/loader/NativeLibraries$LibraryPaths",
     "java/nio/Bits",
+    // Programs set its property themselves.
+    "java/util/Arrays$LegacyMergeSort",
+    // See snapshot_warm_up.
+    "java/math/BigInteger$RecursiveOp",
+    "java/math/BigInteger$RecursiveOp$RecursiveMultiply",
+    "java/math/BigInteger$RecursiveOp$RecursiveSquare",
     // They hold seeds or the environment.
     "java/util/concurrent/ThreadLocalRandom",
     "java/lang/ProcessEnvironment",

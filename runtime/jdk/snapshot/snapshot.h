@@ -36,6 +36,9 @@ Class *snapshot_define_proxy(Thread *thread, Loader *loader, Class *const *inter
 // effect. It may load classes.
 bool snapshot_can_link(Thread *thread, Class *class, unsigned index);
 
+// Builds what is slow to build and follows from the JDK's own files. `class_path` holds the opened entries,
+// or is NULL if the image is for any application. Returns the files that the result depends on.
+TextList snapshot_warm_up(Thread *thread, const TextList *class_path);
 // Fills one of the class's reflection caches, or prepares calls through one of its members. A use that no
 // longer makes sense is harmless.
 void snapshot_prepare_reflective_use(Thread *thread, Class *class, uint32_t use);
