@@ -1,6 +1,7 @@
 // Dropping what belongs to the building process. All of it is made again when a run first needs it.
 #include "runtime/jdk/snapshot/state.h"
 
+#include "runtime/interpreter/interpreter.h"
 #include "runtime/jdk/mirror.h"
 
 #include <string.h>
@@ -58,6 +59,20 @@ static void run_cleanables(Thread *thread) {
     }
 }
 
+// The builder's default locale is a placeholder, which only the tables of interned locales may have kept.
+static void forget_default_locale(Thread *thread) {
+    static const char *const tables[][2] = {{"java/util/Locale$LocaleCache", "LOCALE_CACHE"},
+                                            {"sun/util/locale/BaseLocale$1InterningCache", "CACHE"}};
+    static const char *const results[] = {"(Ljava/lang/Object;)Ljava/lang/Object;", "(Ljava/lang/Object;)Z"};
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        Ref table = named_get_static(named_class(thread, tables[i][0]), tables[i][1]);
+        Ref locale = named_get_static(named_class_if_initialized("java/util/Locale"), "defaultLocale");
+        call_java(thread, named_method(object_class(table), "remove", results[i]), table,
+                  named_get(locale, "baseLocale"));
+        snapshot_check(thread, "prepare the JDK for an image");
+    }
+}
+
 static void scrub_main_thread(Ref main) {
     named_set(main, "threadLocals", 0);
     named_set(main, "inheritableThreadLocals", 0);
@@ -73,6 +88,7 @@ static void scrub_main_thread(Ref main) {
 void snapshot_scrub(Thread *thread, bool keeps_class_path) {
     class_path_scrub(thread, keeps_class_path);
     run_cleanables(thread);
+    forget_default_locale(thread);
     for (size_t i = 0; i < COUNT_OF(dropped_classes); i++) {
         Class *class = named_class_if_initialized(dropped_classes[i]);
         if (class)
