@@ -24,7 +24,7 @@ typedef struct Hooks {
     bool (*handle_fault)(Thread *thread, int signal, void *address, void *context);
 
     // `subject` is a Method that has just become overridden, or a Class whose first_subclass or implementor
-    // has just changed. Called before the new class can have instances, with no lock held. May collect.
+    // has just changed. Called before the new class can have instances. May collect, but not load a class.
     void (*hierarchy_changed)(Thread *thread, const void *subject);
     // The target of a CallSite has been replaced. May collect.
     void (*call_site_changed)(Thread *thread, Handle call_site);

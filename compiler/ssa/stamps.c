@@ -44,7 +44,7 @@ static Class *peek_class(const Class *holder, const char *descriptor) {
     if (*descriptor != 'L')
         return class_primitive(descriptor_type(descriptor));
     const Symbol *name = symbol_find(descriptor + 1, (size_t)(descriptor_skip(descriptor) - descriptor) - 2);
-    return name ? loader_find_loaded(holder->loader, name) : NULL;
+    return name ? loader_peek(holder->loader, name) : NULL;
 }
 
 Stamp stamp_of_descriptor(const Class *holder, const char *descriptor) {

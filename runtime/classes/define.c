@@ -2,6 +2,7 @@
 //
 // A class is first a draft on the stack, because its size depends on its vtable. It becomes visible to other
 // threads last of all, when it is entered in the dictionary.
+#include "runtime/base/flags.h"
 #include "runtime/base/spans.h"
 #include "runtime/classes/internal.h"
 #include "runtime/jdk/class_loaders.h"
@@ -11,8 +12,11 @@
 #include "runtime/modules/module.h"
 #include "runtime/options.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+FLAG_BOOL(PrintClassLoading, false, "Print each class that is defined; those in an image are not");
 
 // The classes whose supertypes this thread is loading.
 typedef struct Derivation {
@@ -108,6 +112,13 @@ static bool build_draft(Thread *thread, Class *draft, const ClassDefinition *def
     return true;
 }
 
+static void print_loaded(const Class *class) {
+    AUTO_FREE char *name = class_external_name(class);
+    AUTO_FREE char *loader = class_loader_describe(class->loader);
+    printf("[class,load] %s loader: %s\n", name, loader);
+    fflush(stdout);
+}
+
 // All but the dictionary entry. `is_exclusive` makes it an error if the loader already knows the name.
 static Class *derive(Thread *thread, Loader *loader, const ClassDefinition *definition, bool is_exclusive) {
     Class draft = {.loader = loader, .nest_host = definition->nest_host};
@@ -119,7 +130,7 @@ static Class *derive(Thread *thread, Loader *loader, const ClassDefinition *defi
         draft.flags |= CLASS_TRUSTED;
     if (!build_draft(thread, &draft, definition))
         return NULL;
-    const Class *existing = is_exclusive ? loader_find_loaded(loader, draft.name) : NULL;
+    const Class *existing = is_exclusive ? loader_peek(loader, draft.name) : NULL;
     if (existing) {
         loader_throw_duplicate(thread, loader, existing);
         return NULL;
@@ -137,6 +148,8 @@ static Class *derive(Thread *thread, Loader *loader, const ClassDefinition *defi
             class = NULL;
     }
     free(changes.items);
+    if (class && PrintClassLoading)
+        print_loaded(class);
     return class;
 }
 

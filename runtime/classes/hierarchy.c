@@ -20,6 +20,10 @@ static void add_to_supertypes(Class *class, HierarchyChanges *changes) {
 }
 
 void hierarchy_add(Thread *thread, Class *class, HierarchyChanges *changes) {
+    // A fact that has already fallen is not reported again, so a class must wait for the report of the class
+    // before it, or it could have instances while code still relies on that fact.
+    static pthread_mutex_t report_lock = PTHREAD_MUTEX_INITIALIZER;
+    thread_lock(thread, &report_lock);
     pthread_mutex_lock(&classes_lock);
     for (size_t i = 0; i < changes->count; i++)
         __atomic_fetch_or(&((Method *)changes->items[i])->flags, METHOD_OVERRIDDEN, __ATOMIC_SEQ_CST);
@@ -31,6 +35,7 @@ void hierarchy_add(Thread *thread, Class *class, HierarchyChanges *changes) {
 
     for (size_t i = 0; i < changes->count && hooks.hierarchy_changed; i++)
         hooks.hierarchy_changed(thread, changes->items[i]);
+    pthread_mutex_unlock(&report_lock);
 }
 
 void hierarchy_remove(Class *class) {

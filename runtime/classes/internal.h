@@ -123,8 +123,6 @@ Ref failures_initializer_error(const Class *class);
 // loader.c
 Loader *loader_create(Ref object, bool is_builtin, bool is_privileged); // holding classes_lock
 Loader *loader_create_private(Loader *host);
-// As loader_find_loaded, and also what a built-in loader is certain to delegate.
-Class *loader_peek(const Loader *loader, const Symbol *name);
 // Enters a class in the dictionary, and returns what is there then. A second definition throws, unless it is
 // only the boot loader's race with itself.
 Class *loader_record(Thread *thread, Loader *loader, Class *class, bool is_definition);

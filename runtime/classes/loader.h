@@ -56,6 +56,9 @@ const Symbol *loader_intern(Loader *loader, const char *text, size_t length);
 
 // A class that the loader has already defined or initiated, or NULL. Takes no lock.
 Class *loader_find_loaded(const Loader *loader, const Symbol *name);
+// The same, and also the boot loader's classes that a built-in loader is certain to delegate, which it does
+// not record. This is what resolution would find without loading.
+Class *loader_peek(const Loader *loader, const Symbol *name);
 // Loads a class or array class as resolution does. Throws NoClassDefFoundError if there is none.
 Class *loader_load(Thread *thread, Loader *loader, const Symbol *name);
 // The same, but lets the loader's ClassNotFoundException through. When the boot loader has no such class, it

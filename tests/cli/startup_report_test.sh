@@ -17,6 +17,9 @@ JAVA
 
     expect_output hello aotc run -jar app.jar
     [[ ! -s stderr.txt ]] || fail "there is a report without the option"
+
+    aotc run -verbose:class -jar app.jar >classes.txt
+    expect_in classes.txt "[class,load] Main\$Late loader: 'app'"
 }
 
 run_tests
