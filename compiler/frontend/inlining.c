@@ -9,6 +9,8 @@ FLAG_BOOL(Inline, true, "Inline calls");
 FLAG_BOOL(PrintInlining, false, "Print each decision to inline a call or not");
 FLAG_INT(MaxInlineSize, 35, 0, 65535, "The most bytecode to inline at a call that is not hot");
 FLAG_INT(FreqInlineSize, 325, 0, 65535, "The most bytecode to inline at a hot call");
+FLAG_INT(InlineSmallCode, 2500, 0, INT32_MAX,
+         "The most code that a hot method may have of its own and be inlined");
 FLAG_INT(MaxInlineLevel, 15, 0, 100, "How deep tier 4 inlines, besides what the JDK asks for");
 FLAG_INT(MaxRecursiveInlineLevel, 1, 0, 100, "How often tier 4 inlines a method into itself");
 FLAG_INT(InlineNodeLimit, 6000, 0, 100000,
@@ -85,9 +87,12 @@ static const char *refuse_optimized(const Builder *builder, const Method *method
         return NULL;
     if (method->code_length > FreqInlineSize)
         return "too large";
+    const MethodProfile *profile = profile_if_any(method);
+    if (profile && profile->optimized_size > InlineSmallCode)
+        return "its own code is large";
     if (frequency < WARM_FREQUENCY || frequency < HOT_SHARE * scope->frequency)
         return "not hot";
-    return profile_is_mature(profile_if_any(method)) ? NULL : "no profile";
+    return profile_is_mature(profile) ? NULL : "no profile";
 }
 
 static const char *refuse(const Builder *builder, const Method *method, Node *const *arguments) {

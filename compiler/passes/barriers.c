@@ -4,12 +4,12 @@
 
 Change pass_remove_barriers(Graph *graph) {
     Node **newest_at_end = COMPILATION_NEW(graph->compilation, Node *, graph->blocks.count);
-    FOR_EACH_BLOCK (block, graph) {
+    FOR_EACH_BLOCK(block, graph) {
         Node *newest = block->predecessors.count ? newest_at_end[block->predecessors.items[0]->index] : NULL;
         for (uint32_t i = 1; i < block->predecessors.count; i++)
             if (newest_at_end[block->predecessors.items[i]->index] != newest)
                 newest = NULL;
-        FOR_EACH_NODE (node, block) {
+        FOR_EACH_NODE(node, block) {
             if (node_has(node, OP_IS_SAFEPOINT)) {
                 // Registering an object for finalization runs Java code.
                 bool is_plain = node->op == OP_NEW_ARRAY ||

@@ -50,7 +50,7 @@ bool loop_find_counter(const Graph *graph, const Loop *loop, Counter *counter) {
         Block *block = graph->blocks.items[loop->header->index + i];
         if (block->loop != loop || !loop_always_runs(loop, block))
             continue;
-        FOR_EACH_NODE (node, block)
+        FOR_EACH_NODE(node, block)
             if ((node->op == OP_GUARD || node->op == OP_BRANCH) && match_test(loop, node, counter))
                 return true;
     }

@@ -26,7 +26,7 @@ static void mark_use(Node **use, void *context) {
 
 static bool remove_trivial_phis(Graph *graph) {
     bool has_removed = false;
-    FOR_EACH_BLOCK (block, graph)
+    FOR_EACH_BLOCK(block, graph)
         for (Node *phi = block->first; phi->op == OP_PHI; phi = phi->next) {
             Node *only = phi_only_input(phi);
             if (only) {
@@ -42,9 +42,9 @@ Change pass_remove_dead_code(Graph *graph) {
     while (remove_trivial_phis(graph))
         change = CHANGED_NODES;
     Marking marking = {.graph = graph, .mark = graph_new_mark(graph)};
-    FOR_EACH_BLOCK (block, graph) {
+    FOR_EACH_BLOCK(block, graph) {
         state_visit_uses(block->entry_state, marking.mark, mark_use, &marking);
-        FOR_EACH_NODE (node, block) {
+        FOR_EACH_NODE(node, block) {
             if (is_needed(node))
                 mark_use(&node, &marking);
             while (marking.pending.count)
@@ -52,8 +52,8 @@ Change pass_remove_dead_code(Graph *graph) {
                                 &marking);
         }
     }
-    FOR_EACH_BLOCK (block, graph)
-        FOR_EACH_NODE (node, block)
+    FOR_EACH_BLOCK(block, graph)
+        FOR_EACH_NODE(node, block)
             if (node->mark != marking.mark) {
                 node_replace(node, NULL);
                 change = CHANGED_NODES;

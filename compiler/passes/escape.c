@@ -99,11 +99,11 @@ static void note_uses(Analysis *analysis, const Node *user) {
 static bool has_balanced_locks(Graph *graph, const Node *allocation) {
     uint32_t *on_entry = COMPILATION_NEW(graph->compilation, uint32_t, graph->blocks.count); // plus one
     on_entry[allocation->block->index] = 1;
-    FOR_EACH_BLOCK (block, graph) {
+    FOR_EACH_BLOCK(block, graph) {
         uint32_t count = on_entry[block->index];
         if (!count)
             continue;
-        FOR_EACH_NODE (node, block)
+        FOR_EACH_NODE(node, block)
             if ((node->op == OP_LOCK || node->op == OP_UNLOCK) && node->inputs[0] == allocation &&
                 !(count += node->op == OP_LOCK ? 1 : -1U))
                 return false;
@@ -121,8 +121,8 @@ static bool has_balanced_locks(Graph *graph, const Node *allocation) {
 
 static void find_candidates(Analysis *analysis) {
     Graph *graph = analysis->graph;
-    FOR_EACH_BLOCK (block, graph)
-        FOR_EACH_NODE (node, block)
+    FOR_EACH_BLOCK(block, graph)
+        FOR_EACH_NODE(node, block)
             if (can_be_removed(node)) {
                 if (!analysis->by_node)
                     analysis->by_node = COMPILATION_NEW(graph->compilation, Candidate *, graph->node_count);
@@ -133,8 +133,8 @@ static void find_candidates(Analysis *analysis) {
             }
     if (!analysis->by_node)
         return;
-    FOR_EACH_BLOCK (block, graph)
-        FOR_EACH_NODE (node, block)
+    FOR_EACH_BLOCK(block, graph)
+        FOR_EACH_NODE(node, block)
             note_uses(analysis, node);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < analysis->candidates.count; i++) {
@@ -202,7 +202,7 @@ static Node *variable_phi(Analysis *analysis, Block *block, uint32_t variable) {
 
 static void enter_loop(Analysis *analysis, Block *header) {
     for (uint32_t i = 0; i < header->loop->block_count; i++)
-        FOR_EACH_NODE (node, analysis->graph->blocks.items[header->index + i]) {
+        FOR_EACH_NODE(node, analysis->graph->blocks.items[header->index + i]) {
             const Candidate *candidate = is_store(node) ? candidate_of(analysis, node->inputs[0]) : NULL;
             Node **variable = candidate ? variable_of(analysis, candidate, node) : NULL;
             if (variable && *variable && !((*variable)->block == header && (*variable)->op == OP_PHI))
@@ -288,13 +288,13 @@ Change pass_replace_objects(Graph *graph) {
         return CHANGED_NOTHING;
     numbering_reset(graph);
     analysis.at_end = COMPILATION_NEW(graph->compilation, Node **, graph->blocks.count);
-    FOR_EACH_BLOCK (block, graph) {
+    FOR_EACH_BLOCK(block, graph) {
         enter_block(&analysis, block);
         block->entry_state = state_map(graph, block->entry_state, snapshot_of, &analysis);
-        FOR_EACH_NODE (node, block)
+        FOR_EACH_NODE(node, block)
             visit_node(&analysis, node);
     }
-    FOR_EACH_BLOCK (block, graph)
+    FOR_EACH_BLOCK(block, graph)
         for (Node *phi = block->first; phi->op == OP_PHI && phi->offset; phi = phi->next) {
             for (unsigned i = 0; i < phi->input_count; i++)
                 phi->inputs[i] = analysis.at_end[block->predecessors.items[i]->index][phi->offset - 1];

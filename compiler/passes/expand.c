@@ -100,9 +100,9 @@ Change pass_expand(Graph *graph) {
     Change change = CHANGED_NOTHING;
     LIST(Node *) boxes = {0};
     numbering_reset(graph);
-    FOR_EACH_BLOCK (block, graph) {
+    FOR_EACH_BLOCK(block, graph) {
         block->entry_state = NULL;
-        FOR_EACH_NODE (node, block) {
+        FOR_EACH_NODE(node, block) {
             if (node->op == OP_BOX)
                 LIST_PUSH(graph->compilation, boxes, node);
             if (node->op != OP_DIVIDE && node->op != OP_REMAINDER)

@@ -211,7 +211,7 @@ static bool hoist_from(Graph *graph, Loop *loop) {
         Block *block = graph->blocks.items[loop->header->index + i];
         if (block->loop != loop || block->frequency < WORTH_MOVING * loop->header->frequency)
             continue;
-        FOR_EACH_NODE (node, block)
+        FOR_EACH_NODE(node, block)
             if (node->op != OP_PHI && has_invariant_inputs(loop, node))
                 hoist_invariant(&hoister, node);
     }

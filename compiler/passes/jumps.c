@@ -38,7 +38,7 @@ static bool thread_through(Graph *graph, Block *block) {
 
 Change pass_thread_jumps(Graph *graph) {
     bool has_changed = false;
-    FOR_EACH_BLOCK (block, graph)
+    FOR_EACH_BLOCK(block, graph)
         if (only_tests_its_phi(block))
             has_changed |= thread_through(graph, block);
     return has_changed ? CHANGED_EDGES : CHANGED_NOTHING;

@@ -149,9 +149,9 @@ Change pass_remove_loads(Graph *graph) {
     Contents *at_end = COMPILATION_NEW(graph->compilation, Contents, graph->blocks.count);
     Content items[MOST_CONTENTS];
     Contents contents = {.items = items};
-    FOR_EACH_BLOCK (block, graph) {
+    FOR_EACH_BLOCK(block, graph) {
         enter_block(graph, block, at_end, &contents);
-        FOR_EACH_NODE (node, block)
+        FOR_EACH_NODE(node, block)
             if (visit_node(graph, &contents, node))
                 change = CHANGED_NODES;
         Content *copy = COMPILATION_NEW(graph->compilation, Content, contents.count);

@@ -16,7 +16,7 @@ Change pass_remove_polls(Graph *graph) {
         if (loop->has_inner_loop || !loop_find_counter(graph, loop, &counter) || !counter_is_safe(&counter) ||
             (graph->compilation->for_image && !is_short(&counter)))
             continue;
-        FOR_EACH_NODE (node, loop->header)
+        FOR_EACH_NODE(node, loop->header)
             if (node->op == OP_POLL) {
                 node_replace(node, NULL);
                 change = CHANGED_NODES;

@@ -58,7 +58,7 @@ static bool convert(Graph *graph, Block *block) {
 Change pass_select(Graph *graph) {
     numbering_reset(graph);
     bool has_changed = false;
-    FOR_EACH_BLOCK (block, graph)
+    FOR_EACH_BLOCK(block, graph)
         has_changed |= convert(graph, block);
     return has_changed ? CHANGED_EDGES : CHANGED_NOTHING;
 }

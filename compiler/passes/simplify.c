@@ -99,7 +99,7 @@ static bool simplify_node(Graph *graph, Node *node) {
 Change pass_simplify(Graph *graph) {
     numbering_reset(graph);
     bool has_removed_edge = false;
-    FOR_EACH_BLOCK (block, graph) {
+    FOR_EACH_BLOCK(block, graph) {
         if (block != graph->entry &&
             (!block->predecessors.count || block->predecessors.items[0]->index >= block->index)) {
             block_truncate(block->first);

@@ -46,7 +46,7 @@ bool writes_add(Writes *writes, const Node *node) {
 Writes writes_of_loop(const Graph *graph, const Loop *loop) {
     Writes writes = {0};
     for (uint32_t i = 0; i < loop->block_count && !writes.everything; i++)
-        FOR_EACH_NODE (node, graph->blocks.items[loop->header->index + i])
+        FOR_EACH_NODE(node, graph->blocks.items[loop->header->index + i])
             writes_add(&writes, node);
     return writes;
 }

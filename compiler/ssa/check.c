@@ -118,16 +118,16 @@ void graph_check(Graph *graph, const char *after) {
     Checker checker = {.graph = graph,
                        .after = after,
                        .positions = COMPILATION_NEW(graph->compilation, uint32_t, graph->node_count)};
-    FOR_EACH_BLOCK (block, graph) {
+    FOR_EACH_BLOCK(block, graph) {
         uint32_t position = 0;
-        FOR_EACH_NODE (node, block)
+        FOR_EACH_NODE(node, block)
             checker.positions[node->id] = ++position;
     }
-    FOR_EACH_BLOCK (block, graph) {
+    FOR_EACH_BLOCK(block, graph) {
         checker.block = block;
         checker.node = NULL;
         check_edges(&checker, block);
-        FOR_EACH_NODE (node, block) {
+        FOR_EACH_NODE(node, block) {
             checker.node = node;
             check_node(&checker, node);
         }

@@ -261,13 +261,13 @@ static void count_use(Node **use, UNUSED void *context) {
 }
 
 void graph_update(Graph *graph) {
-    FOR_EACH_BLOCK (block, graph)
-        FOR_EACH_NODE (node, block)
+    FOR_EACH_BLOCK(block, graph)
+        FOR_EACH_NODE(node, block)
             node->use_count = 0;
     uint32_t mark = graph_new_mark(graph);
-    FOR_EACH_BLOCK (block, graph) {
+    FOR_EACH_BLOCK(block, graph) {
         state_visit_uses(block->entry_state, mark, count_use, NULL);
-        FOR_EACH_NODE (node, block)
+        FOR_EACH_NODE(node, block)
             node_visit_uses(node, mark, count_use, NULL);
     }
 }

@@ -99,9 +99,9 @@ static bool can_be_numbered(const Node *node) {
 
 void numbering_rebuild(Graph *graph) {
     numbering_reset(graph);
-    FOR_EACH_BLOCK (block, graph) {
+    FOR_EACH_BLOCK(block, graph) {
         learn_from_edge(graph, block);
-        FOR_EACH_NODE (node, block) {
+        FOR_EACH_NODE(node, block) {
             learn_from_node(graph, node);
             if (can_be_numbered(node))
                 table_add(graph, &graph->numbered, node);

@@ -21,6 +21,9 @@
 typedef struct Block Block;
 typedef struct Node Node;
 
+// A node's type beyond Java's: Compilation.vector_bytes of lanes.
+#define TYPE_VECTOR ((BasicType)1)
+
 // In pairs, each the negation of the other. The last four are unsigned, and not for floating point.
 typedef enum __attribute__((packed)) Relation {
     IF_EQUAL,
@@ -41,7 +44,6 @@ typedef enum Fence { FENCE_ACQUIRE, FENCE_RELEASE, FENCE_STORE_STORE, FENCE_FULL
 enum {
     NODE_TRUE_IF_UNORDERED = 1 << 0, // what a floating-point condition gives for a NaN, whatever its relation
     NODE_TRUE_IF_NULL = 1 << 1,
-    NODE_EXACT = 1 << 2,
     NODE_NO_BARRIER = 1 << 3,
     NODE_VOLATILE = 1 << 4,    // an access that must happen, once, where it stands
     NODE_IMMUTABLE = 1 << 5,   // a load whose value no store, call or fence changes

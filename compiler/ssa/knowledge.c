@@ -104,10 +104,10 @@ static Stamp restrict_range(Stamp range, Relation relation, Stamp other) {
 Stamp stamp_at(const Graph *graph, const Block *block, const Node *node) {
     Stamp stamp = node->stamp;
     if (node->type == TYPE_REFERENCE) {
-        FOR_EACH_FACT (fact, FACT_STAMP, graph, block, node)
+        FOR_EACH_FACT(fact, FACT_STAMP, graph, block, node)
             stamp = stamp_intersect(TYPE_REFERENCE, stamp, fact->stamp);
     } else {
-        FOR_EACH_FACT (fact, FACT_RELATION, graph, block, node)
+        FOR_EACH_FACT(fact, FACT_RELATION, graph, block, node)
             stamp = restrict_range(stamp, fact->relation, fact->other->stamp);
     }
     return stamp;
@@ -123,7 +123,7 @@ static unsigned relation_outcomes(Relation relation) {
 
 static Truth decide_by_same_pair(const Graph *graph, const Block *block, Comparison comparison) {
     unsigned possible = ~0U;
-    FOR_EACH_FACT (fact, FACT_RELATION, graph, block, comparison.left)
+    FOR_EACH_FACT(fact, FACT_RELATION, graph, block, comparison.left)
         if (fact->other == comparison.right)
             possible &= relation_outcomes(fact->relation);
     if (!(possible & relation_outcomes(relation_negate(comparison.relation))))
@@ -158,7 +158,7 @@ static bool is_at_most(const Graph *graph, const Block *block, const Node *left,
         return false;
     if (sum.base != left && is_at_most(graph, block, sum.base, right, slack - sum.addend, steps + 1))
         return true;
-    FOR_EACH_FACT (fact, FACT_RELATION, graph, block, left) {
+    FOR_EACH_FACT(fact, FACT_RELATION, graph, block, left) {
         bool is_strict =
             fact->relation == IF_LESS || (fact->relation == IF_BELOW && fact->other->stamp.low >= 0);
         if ((is_strict || fact->relation == IF_LESS_EQUAL || fact->relation == IF_EQUAL) &&
@@ -287,7 +287,7 @@ void learn_comparison(Graph *graph, Block *block, Comparison comparison) {
 }
 
 Node *known_field_value(const Graph *graph, const Block *block, const Node *object, int32_t offset) {
-    FOR_EACH_FACT (fact, FACT_FIELD, graph, block, object)
+    FOR_EACH_FACT(fact, FACT_FIELD, graph, block, object)
         if (fact->offset == offset)
             return fact->other ? node_resolve(fact->other) : NULL;
     return NULL;

@@ -68,7 +68,7 @@ enum {
     X(CLASS_OF, 1, OP_IS_PURE | OP_IS_FRAGILE) /* (object) */ \
     X(LENGTH, 1, OP_IS_PURE | OP_IS_FRAGILE)   /* (array) */ \
     /* (object) `class`: 1 or 0. The object may be null unless its stamp says otherwise; that gives 1 with */ \
-    /* NODE_TRUE_IF_NULL, else 0. With NODE_EXACT, subclasses do not count. */ \
+    /* NODE_TRUE_IF_NULL, else 0. */ \
     X(INSTANCE_OF, 1, OP_IS_PURE | OP_IS_FRAGILE) \
     X(IS_SUBTYPE, 2, OP_IS_PURE | OP_IS_FRAGILE)        /* (class, target class): 1 or 0 */ \
     X(INTERFACE_METHODS, 1, OP_IS_PURE | OP_IS_FRAGILE) /* (class) `class`: class_interface_methods, or 0 */ \
@@ -92,6 +92,13 @@ enum {
     X(STORE_THREAD, 1, OP_HAS_EFFECT)     /* (value) `offset` */ \
     X(FENCE, 0, OP_HAS_EFFECT)            /* `offset` is a Fence */ \
     X(KEEP_ALIVE, 1, OP_HAS_EFFECT)       /* (object) stays reachable up to here */ \
+    \
+    /* Of TYPE_VECTOR, with lanes of the type `access`. None is live at a guard or a safepoint. */ \
+    X(VECTOR_LOAD, 2, 0)                  /* (array, index) + `offset` elements; the index is not negative */ \
+    X(VECTOR_STORE, 3, OP_HAS_EFFECT)     /* (array, index, vector) likewise */ \
+    X(VECTOR_BROADCAST, 1, 0)             /* (scalar) in every lane */ \
+    X(VECTOR_OPERATION, 2, 0)             /* `offset` is the Opcode for each lane; a shift's count is a constant */ \
+    X(VECTOR_SUM, 1, 0)                   /* (vector) gives the sum of its int or long lanes */ \
     \
     X(GUARD, 2, OP_HAS_EFFECT)            /* unless `condition` holds, deoptimises to `state` for `reason` */ \
     X(POLL, 0, OP_HAS_EFFECT | OP_IS_SAFEPOINT) /* at a loop header */ \

@@ -49,12 +49,12 @@ static void sort_blocks(Graph *graph, uint32_t mark) {
 }
 
 static void drop_unreachable_and_join(Graph *graph, uint32_t reachable) {
-    FOR_EACH_BLOCK (block, graph)
+    FOR_EACH_BLOCK(block, graph)
         for (uint32_t i = block->predecessors.count; i-- > 0;)
             if (block->predecessors.items[i]->mark != reachable)
                 block_remove_predecessor(block, i);
     uint32_t count = 0;
-    FOR_EACH_BLOCK (block, graph) {
+    FOR_EACH_BLOCK(block, graph) {
         if (!block->first)
             continue;
         absorb_successors(block);
@@ -66,7 +66,7 @@ static void drop_unreachable_and_join(Graph *graph, uint32_t reachable) {
 }
 
 static void find_dominators(Graph *graph) {
-    FOR_EACH_BLOCK (block, graph) {
+    FOR_EACH_BLOCK(block, graph) {
         Block *dominator = NULL;
         for (uint32_t i = 0; i < block->predecessors.count; i++) {
             Block *predecessor = block->predecessors.items[i];
@@ -111,13 +111,13 @@ static void find_loop_body(Graph *graph, Block *header) {
 
 // Sorts the blocks again, so that each loop is in one piece.
 static void gather_loops(Graph *graph) {
-    FOR_EACH_BLOCK (block, graph)
+    FOR_EACH_BLOCK(block, graph)
         for (Loop *loop = block->loop; loop; loop = loop->parent)
             loop->block_count++;
     Block **sorted = COMPILATION_NEW(graph->compilation, Block *, graph->blocks.count);
     uint32_t *next_in_loop = COMPILATION_NEW(graph->compilation, uint32_t, graph->block_count); // by header
     uint32_t next_outside = 0;
-    FOR_EACH_BLOCK (block, graph) {
+    FOR_EACH_BLOCK(block, graph) {
         bool is_header = block_is_loop_header(block);
         Loop *around = is_header ? block->loop->parent : block->loop;
         uint32_t *next = around ? &next_in_loop[around->header->id] : &next_outside;

@@ -97,7 +97,7 @@ void graph_print(Graph *graph, const char *title) {
     if (compilation->osr_bci != NO_OSR_BCI)
         printf(" from bci %d", compilation->osr_bci);
     printf(", after %s\n", title);
-    FOR_EACH_BLOCK (block, graph) {
+    FOR_EACH_BLOCK(block, graph) {
         printf("  b%u (frequency %.3g", block->id, block->frequency);
         if (block->loop)
             printf(", loop b%u", block->loop->header->id);
@@ -108,7 +108,7 @@ void graph_print(Graph *graph, const char *title) {
         for (uint32_t i = 0; i < block->successors.count; i++)
             printf(" b%u", block->successors.items[i]->id);
         printf("\n");
-        FOR_EACH_NODE (node, block)
+        FOR_EACH_NODE(node, block)
             print_node(node);
     }
     fflush(stdout);

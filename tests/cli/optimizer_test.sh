@@ -7,7 +7,7 @@ EAGER=(-Xbatch -XX:+VerifyIR -XX:Tier3InvocationThreshold=2 -XX:Tier4InvocationT
 optimize() {
     local method=$1
     shift
-    aotc run "${EAGER[@]}" -XX:CompileOnly='Subject.*' "-XX:PrintIR=Subject.$method" "$@" -jar subject.jar |
+    aotc run "${EAGER[@]}" -XX:CompileOnly='Subject*' "-XX:PrintIR=Subject.$method" "$@" -jar subject.jar |
         awk '/^== / { keep = /at tier 4, /; if (keep) text = "" } keep { text = text $0 "\n" } END { printf "%s", text }' >ssa.txt
     expect_in ssa.txt RETURN
 }
