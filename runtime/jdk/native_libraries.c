@@ -9,10 +9,10 @@
 #include "runtime/jdk/strings.h"
 #include "runtime/native/jni_internal.h"
 #include "runtime/native/libraries.h"
+#include "runtime/native/locale.h"
 
 #include <dlfcn.h>
 #include <langinfo.h>
-#include <locale.h>
 #include <string.h>
 
 #define LIBRARIES "jdk/internal/loader/NativeLibraries"
@@ -65,9 +65,17 @@ static bool is_named(const char *path, const char *file_name) {
     return strcmp(basename(path), file_name) == 0;
 }
 
-bool native_libraries_depends_on(const char *path, const char *other_path) {
-    return is_named(other_path, "libjava.so") ||
-           (is_named(path, "libnio.so") && is_named(other_path, "libnet.so"));
+bool native_libraries_is_network(const char *path) {
+    return is_named(path, "libnet.so");
+}
+
+bool native_libraries_needs_network(const char *path, const Method *method) {
+    static const char file_classes[][24] = {"sun/nio/fs/", "sun/nio/ch/File", "sun/nio/ch/UnixFile",
+                                            "sun/nio/ch/IOUtil", "sun/nio/ch/NativeThread"};
+    for (size_t i = 0; i < COUNT_OF(file_classes); i++)
+        if (strncmp(method->holder->name->text, file_classes[i], strlen(file_classes[i])) == 0)
+            return false;
+    return !is_named(path, "libjava.so") && !is_named(path, "libzip.so");
 }
 
 void native_libraries_restore_encoding(Thread *thread, void *libjava) {
@@ -75,8 +83,12 @@ void native_libraries_restore_encoding(Thread *thread, void *libjava) {
     CHECK(initialize_encoding);
     JNI_CALL_SCOPE(thread);
     thread_park(thread);
-    setlocale(LC_ALL, "");
-    initialize_encoding((JNIEnv *)thread, nl_langinfo(CODESET));
+    // The JDK's own libraries behave alike in the plain locales, given the encoding.
+    PlainLocale locale = plain_locale();
+    if (locale == LOCALE_OTHER)
+        locale_adopt();
+    initialize_encoding((JNIEnv *)thread,
+                        locale == LOCALE_OTHER ? nl_langinfo(CODESET) : plain_locale_encoding(locale));
     thread_unpark(thread);
 }
 
@@ -103,6 +115,14 @@ static char *path_of(Ref string) {
 BUILTIN(libraries_load, LIBRARIES, "load", NULL) {
     Handle library = slot_handle(&arguments[0]);
     AUTO_FREE char *path = path_of((Ref)arguments[1]);
+    Ref from = object_get_ref(*library, library_class_field);
+    bool is_boot = !from || mirror_class(from)->loader == loader_boot();
+    if (is_boot && native_libraries_is_network(path)) {
+        OBJECT_FIELD(int64_t, *library, library_handle_field) = library_register(path, NULL);
+        return int_value(true);
+    }
+    if (!is_boot)
+        locale_adopt();
     // The JDK's libraries call into libjava, which must have been set up.
     library_find(thread, LIBRARY_JAVA, "JNI_OnLoad");
     void *opened = thread->exception ? NULL : library_open(thread, path, (bool)arguments[3]);
@@ -116,8 +136,6 @@ BUILTIN(libraries_load, LIBRARIES, "load", NULL) {
         dlclose(opened);
         return int_value(false);
     }
-    Ref from = object_get_ref(*library, library_class_field);
-    bool is_boot = !from || mirror_class(from)->loader == loader_boot();
     int64_t handle = is_boot ? library_register(path, opened) : (int64_t)opened;
     OBJECT_FIELD(int64_t, *library, library_handle_field) = handle;
     OBJECT_FIELD(int32_t, *library, library_version_field) = version;
@@ -133,6 +151,16 @@ BUILTIN(libraries_unload, LIBRARIES, "unload", NULL) {
     if (!is_number(handle))
         library_close(thread, (void *)handle);
     return VOID_VALUE;
+}
+
+BUILTIN(map_library_name, "java/lang/System", "mapLibraryName", NULL) {
+    if (!(Ref)arguments[0]) {
+        throw_null_pointer(thread);
+        return VOID_VALUE;
+    }
+    AUTO_FREE char *name = string_to_text((Ref)arguments[0]);
+    AUTO_FREE char *file_name = format_text("lib%s.so", name);
+    return ref_value(string_from_text(thread, file_name));
 }
 
 // No JNI library is linked into the executable.

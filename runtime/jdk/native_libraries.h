@@ -11,7 +11,10 @@ Loader *native_libraries_context_loader(Thread *thread);
 
 // Whether the native method fills in its library's static variables, so that each process must call it.
 bool native_libraries_is_set_up_call(const Method *method);
-// Whether the library at `path` relies on the set-up of the one at `other_path`.
-bool native_libraries_depends_on(const char *path, const char *other_path);
+// Whether the library at `path` is the one for networks, whose set-up probes the system's protocols and so
+// waits until a native needs it; and whether `method`, of the library at `path`, is such a native in another
+// library.
+bool native_libraries_is_network(const char *path);
+bool native_libraries_needs_network(const char *path, const Method *method);
 // Tells libjava the locale and the encoding of file names, as reading the platform's properties does in boot.
 void native_libraries_restore_encoding(Thread *thread, void *libjava);

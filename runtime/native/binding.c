@@ -114,14 +114,14 @@ void *binding_find_function(Thread *thread, Method *method) {
     }
     void *function = method->holder->loader == loader_boot() ? find_in_jdk(thread, method) : NULL;
     if (function)
-        library_note_call(method->builtin - BINDING_JNI, method);
+        library_prepare_call(thread, method->builtin - BINDING_JNI, method);
     else if (!thread->exception)
         function = find_through_loader(thread, method);
     if (!function && !thread->exception) {
         AUTO_FREE char *name = method_external_name(method);
         throw_new(thread, "java/lang/UnsatisfiedLinkError", "'%s'", name);
     }
-    return function;
+    return thread->exception ? NULL : function;
 }
 
 void native_prepare_image(Thread *thread) {
@@ -129,8 +129,10 @@ void native_prepare_image(Thread *thread) {
         for (Method *method = class->methods; method < class->methods + class->method_count; method++) {
             if (!(method->access_flags & ACC_NATIVE) || native_is_builtin(method))
                 continue;
+            // The first answer counts, since a library also answers for those that it links to.
             for (unsigned library = LIBRARY_JAVA; library <= library_count(); library++)
-                if (library_is_open(library) && find_in_library(thread, library, method))
+                if (method->builtin == BINDING_JNI && library_is_open(library) &&
+                    find_in_library(thread, library, method))
                     method->builtin = BINDING_JNI + library;
         }
     }

@@ -7,6 +7,7 @@
 #include "runtime/jdk/exceptions.h"
 #include "runtime/jdk/native_libraries.h"
 #include "runtime/native/jni_internal.h"
+#include "runtime/native/locale.h"
 #include "runtime/options.h"
 
 #include <dlfcn.h>
@@ -52,16 +53,22 @@ unsigned library_register(const char *path, void *opened) {
     CHECK(library < LIBRARY_LIMIT);
     libraries[library].path = save_path(path);
     states[library].opened = opened;
-    states[library].is_ready = true;
+    states[library].is_ready = opened != NULL;
     __atomic_store_n(&last_library, library, __ATOMIC_RELEASE);
     pthread_mutex_unlock(&lock);
     return library;
 }
 
-void library_note_call(unsigned library, Method *method) {
+static void ensure_ready(Thread *thread, unsigned library);
+
+void library_prepare_call(Thread *thread, unsigned library, Method *method) {
+    if (native_libraries_needs_network(libraries[library].path, method))
+        for (unsigned other = LIBRARY_JAVA; other <= library_count(); other++)
+            if (native_libraries_is_network(libraries[other].path))
+                ensure_ready(thread, other);
     if (!native_libraries_is_set_up_call(method))
         return;
-    thread_lock(current_thread, &lock);
+    thread_lock(thread, &lock);
     SetUpCall **link = &libraries[library].set_up_calls;
     while (*link && (*link)->method != method)
         link = &(*link)->next;
@@ -103,8 +110,6 @@ void library_close(Thread *thread, void *opened) {
     thread_unpark(thread);
 }
 
-static void ensure_ready(Thread *thread, unsigned library);
-
 static void open_and_set_up(Thread *thread, unsigned library) {
     bool is_from_image = libraries[library].path;
     if (!is_from_image) {
@@ -112,9 +117,8 @@ static void open_and_set_up(Thread *thread, unsigned library) {
         libraries[library].path = save_path(path);
     }
     const char *path = libraries[library].path;
-    for (unsigned earlier = LIBRARY_JAVA; earlier < library; earlier++)
-        if (native_libraries_depends_on(path, libraries[earlier].path))
-            ensure_ready(thread, earlier);
+    if (library != LIBRARY_JAVA)
+        ensure_ready(thread, LIBRARY_JAVA);
 
     void *opened = library_open(thread, path, false);
     if (!opened)
@@ -150,6 +154,7 @@ void *library_find(Thread *thread, unsigned library, const char *symbol) {
 // The JDK's own C code uses these for libraries that belong to no class loader.
 
 JNIEXPORT void *JVM_LoadLibrary(const char *path, jboolean must_throw) {
+    locale_adopt();
     NATIVE_ENTRY(current_thread);
     return library_open(thread, path, must_throw);
 }

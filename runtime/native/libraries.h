@@ -12,12 +12,14 @@ enum { LIBRARY_JAVA = 1, LIBRARY_LIMIT = 48 };
 
 unsigned library_count(void);
 bool library_is_open(unsigned library);
-// Gives a number to a library of the boot loader that has been opened and has had its JNI_OnLoad.
+// Gives a number to a library of the boot loader that has been opened and has had its JNI_OnLoad, or with
+// NULL, that is to have both on first use.
 unsigned library_register(const char *path, void *opened);
 // The address of a symbol, or NULL. Opens the library if need be.
 void *library_find(Thread *thread, unsigned library, const char *symbol);
-// `method` is about to have its first call, which is repeated after an image if it sets the library up.
-void library_note_call(unsigned library, Method *method);
+// `method` is about to have its first call. Sets up what else it relies on, and notes the call if it is one
+// to repeat after an image.
+void library_prepare_call(Thread *thread, unsigned library, Method *method);
 
 // dlopen, throwing UnsatisfiedLinkError on failure if `must_throw` is set.
 void *library_open(Thread *thread, const char *path, bool must_throw);

@@ -1,5 +1,5 @@
-// The properties that describe the platform. libjava collects them, but opening it and loading the C library's
-// locale would take a good part of a small program's run.
+// The properties that describe the platform. libjava collects them, but opening it and loading the C
+// library's locale would take a good part of a small program's run.
 //
 // So an image keeps the answer that its builder had in the C.UTF-8 locale, without the entries about the user
 // and the machine. A start in that locale or in the C locale fills those in; any other asks libjava.
@@ -9,6 +9,7 @@
 #include "runtime/jdk/strings.h"
 #include "runtime/native/jni_internal.h"
 #include "runtime/native/libraries.h"
+#include "runtime/native/locale.h"
 
 #include <limits.h>
 #include <pwd.h>
@@ -65,26 +66,11 @@ void platform_save(Thread *thread) {
     Ref answer = ask_libjava(thread);
     snapshot_check(thread, "describe the platform");
     for (Entry entry = 0; entry < ENTRY_COUNT; entry++) {
-        positions[entry] = OBJECT_FIELD(int32_t, class_mirror(raw), named_field(raw, constants[entry])->offset);
+        positions[entry] =
+            OBJECT_FIELD(int32_t, class_mirror(raw), named_field(raw, constants[entry])->offset);
         array_set_ref(answer, positions[entry], 0);
     }
     saved_answer = root_create(arena_permanent(), answer);
-}
-
-typedef enum PlainLocale { LOCALE_OTHER, LOCALE_C, LOCALE_C_UTF8 } PlainLocale;
-
-// As setlocale(LC_ALL, "") would choose it, if all categories are sure to agree.
-static PlainLocale plain_locale(void) {
-    const char *name = getenv("LC_ALL");
-    if (!name || !*name) {
-        for (char **variable = environ; variable && *variable; variable++)
-            if (strncmp(*variable, "LC_", 3) == 0)
-                return LOCALE_OTHER;
-        name = getenv("LANG");
-    }
-    if (!name || !*name || strcmp(name, "C") == 0 || strcmp(name, "POSIX") == 0)
-        return LOCALE_C;
-    return strcmp(name, "C.UTF-8") == 0 || strcmp(name, "C.utf8") == 0 ? LOCALE_C_UTF8 : LOCALE_OTHER;
 }
 
 static bool is_ascii(const char *text) {
@@ -103,7 +89,7 @@ BUILTIN(platform_properties, RAW, "platformProperties", NULL) {
         !is_ascii(user->pw_dir) || !is_ascii(user->pw_name) || !is_ascii(directory))
         return ref_value(ask_libjava(thread));
 
-    const char *encoding = locale == LOCALE_C ? "ANSI_X3.4-1968" : "UTF-8";
+    const char *encoding = plain_locale_encoding(locale);
     const char *country = locale == LOCALE_C ? "US" : NULL;
     const char *values[ENTRY_COUNT] = {
         [USER_DIR] = directory,        [USER_HOME] = user->pw_dir,   [USER_NAME] = user->pw_name,
