@@ -52,7 +52,6 @@ typedef struct Compilation {
     Tier tier;
     int32_t osr_bci; // the loop header at which the code is entered, or NO_OSR_BCI
     bool for_image;
-    uint32_t vector_bytes;                // the width of the back end's vectors, or 0 if it has none
     bool (*may_fold)(const Field *field); // for an image; see compiler_compile_for_image
 
     jmp_buf bail_out;            // set with setjmp before ssa_build

@@ -21,9 +21,6 @@
 typedef struct Block Block;
 typedef struct Node Node;
 
-// A node's type beyond Java's: Compilation.vector_bytes of lanes.
-#define TYPE_VECTOR ((BasicType)1)
-
 // In pairs, each the negation of the other. The last four are unsigned, and not for floating point.
 typedef enum __attribute__((packed)) Relation {
     IF_EQUAL,

@@ -93,13 +93,6 @@ enum {
     X(FENCE, 0, OP_HAS_EFFECT)            /* `offset` is a Fence */ \
     X(KEEP_ALIVE, 1, OP_HAS_EFFECT)       /* (object) stays reachable up to here */ \
     \
-    /* Of TYPE_VECTOR, with lanes of the type `access`. None is live at a guard or a safepoint. */ \
-    X(VECTOR_LOAD, 2, 0)                  /* (array, index) + `offset` elements; the index is not negative */ \
-    X(VECTOR_STORE, 3, OP_HAS_EFFECT)     /* (array, index, vector) likewise */ \
-    X(VECTOR_BROADCAST, 1, 0)             /* (scalar) in every lane */ \
-    X(VECTOR_OPERATION, 2, 0)             /* `offset` is the Opcode for each lane; a shift's count is a constant */ \
-    X(VECTOR_SUM, 1, 0)                   /* (vector) gives the sum of its int or long lanes */ \
-    \
     X(GUARD, 2, OP_HAS_EFFECT)            /* unless `condition` holds, deoptimises to `state` for `reason` */ \
     X(POLL, 0, OP_HAS_EFFECT | OP_IS_SAFEPOINT) /* at a loop header */ \
     X(INITIALIZE, 0, OP_IS_CALL)          /* `class`, which is tested inline */ \
