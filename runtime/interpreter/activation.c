@@ -82,16 +82,30 @@ Frame *activation_begin(Thread *thread, Method *method, Value *result) {
     return NULL;
 }
 
+// Polls too. If there is no room, it throws and pops the method's arguments.
+static bool has_native_stack(Thread *thread, const Method *method) {
+    uintptr_t stack_pointer = (uintptr_t)__builtin_frame_address(0);
+    if (LIKELY(stack_pointer >= __atomic_load_n(&thread->stack_limit, __ATOMIC_RELAXED)) ||
+        thread_check_stack(thread, stack_pointer))
+        return true;
+    thread->java_top -= method->argument_slots;
+    return false;
+}
+
 Value interpreter_call(Thread *thread, Method *method) {
     Value result = {0};
-    uintptr_t stack_pointer = (uintptr_t)__builtin_frame_address(0);
-    if (UNLIKELY(stack_pointer < __atomic_load_n(&thread->stack_limit, __ATOMIC_RELAXED)) &&
-        !thread_check_stack(thread, stack_pointer)) {
-        thread->java_top -= method->argument_slots;
-        return result;
-    }
     const Frame *boundary = thread->frame;
-    return activation_begin(thread, method, &result) ? interpreter_run(thread, boundary) : result;
+    if (has_native_stack(thread, method) && activation_begin(thread, method, &result))
+        return interpreter_run(thread, boundary);
+    return result;
+}
+
+Value interpreter_call_uncompiled(Thread *thread, Method *method) {
+    const Frame *boundary = thread->frame;
+    if (has_native_stack(thread, method) &&
+        push_interpreted(thread, method, sites_prepare(method), thread->java_top - method->argument_slots))
+        return interpreter_run(thread, boundary);
+    return (Value){0};
 }
 
 Value interpreter_resume(Thread *thread, const ResumedFrame *frames, size_t count, ResumeMode mode) {

@@ -19,6 +19,9 @@ Ref call_java_constructor(Thread *thread, Method *constructor, ...);
 // the bridge from mapped code calls. Its caller may push up to 256 slots without checking java_limit.
 Value interpreter_call(Thread *thread, Method *method);
 
+// The same, but interprets a method that has bytecode even if it has been compiled.
+Value interpreter_call_uncompiled(Thread *thread, Method *method);
+
 // The state of one activation that deoptimisation has recovered. Dead slots are 0.
 typedef struct ResumedFrame {
     Method *method;
