@@ -33,7 +33,15 @@ REQUIRED_LDFLAGS := -pie -rdynamic -pthread -Wl,-soname,libjvm.so -Wl,--build-id
 LIBRARIES := -l:libffi_pic.a -l:libzstd.a -l:libxxhash.a -l:libz.a -lc -lm
 LINK = $(CC) $(CFLAGS) $(REQUIRED_LDFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) $(LDLIBS)
 
-SOURCES := $(sort $(shell find runtime compiler cache cli -name '*.c' -o -name '*.S'))
+# libmir is optional. It becomes a shared object beside the executable, which only --backend=mir opens.
+MIR_PREFIX ?= $(firstword $(foreach prefix,/usr/local /usr /opt/mir $(HOME)/.local,\
+	$(if $(wildcard $(prefix)/lib/libmir.a),$(prefix))))
+MIR_LIBRARY := $(if $(MIR_PREFIX),$(wildcard $(MIR_PREFIX)/lib/libmir.a))
+MIR_SOURCES := $(filter-out %/absent.c %/flags.c,$(wildcard compiler/mir/*.c))
+$(BUILD)/objects/compiler/mir/% tidy/compiler/mir/%: REQUIRED_CPPFLAGS += -isystem $(MIR_PREFIX)/include
+
+SOURCES := $(filter-out $(if $(MIR_LIBRARY),compiler/mir/absent.c,$(MIR_SOURCES)),\
+	$(sort $(shell find runtime compiler cache cli -name '*.c' -o -name '*.S')))
 OBJECTS := $(SOURCES:%=$(BUILD)/objects/%.o)
 UNIT_OBJECTS := $(patsubst %,$(BUILD)/objects/%.o,$(wildcard tests/unit/*.c))
 FILES ?= $(sort $(shell find runtime compiler cache cli tests examples -name '*.[ch]'))
@@ -42,8 +50,13 @@ FILES ?= $(sort $(shell find runtime compiler cache cli tests examples -name '*.
 
 all: $(BUILD)/aotc $(BUILD)/aotc.base.aot
 
-$(BUILD)/aotc: $(OBJECTS)
+$(BUILD)/aotc: $(OBJECTS) | $(if $(MIR_LIBRARY),$(BUILD)/aotc.libmir.so)
 	$(LINK)
+	@echo 'aotc: built $(if $(MIR_LIBRARY),with the libmir in $(MIR_PREFIX),without libmir: see docs/mir.md)'
+
+$(BUILD)/aotc.libmir.so: $(MIR_LIBRARY)
+	@mkdir -p $(@D)
+	$(CC) -shared -Wl,-Bsymbolic -o $@ -Wl,--whole-archive $< -Wl,--no-whole-archive -lm
 
 $(BUILD)/unit-tests: LIBRARIES += -lcunit
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(filter-out %/cli/main.c.o,$(OBJECTS))
@@ -77,7 +90,7 @@ test: setup
 	@$(MAKE) all $(BUILD)/unit-tests
 	@BUILD='$(BUILD)' tests/run $(if $(MODES),--modes $(MODES)) $(TESTS)
 
-lint: check-format $(addprefix tidy/,$(filter %.c,$(FILES)))
+lint: check-format $(addprefix tidy/,$(filter-out $(if $(MIR_LIBRARY),,$(MIR_SOURCES)),$(filter %.c,$(FILES))))
 
 check-format:
 	@$(CLANG_FORMAT) --dry-run -Werror $(FILES)
@@ -90,7 +103,7 @@ format:
 
 install: all
 	install -D $(BUILD)/aotc $(DESTDIR)$(PREFIX)/lib/aotc/aotc
-	install -m 644 $(BUILD)/aotc.base.aot $(DESTDIR)$(PREFIX)/lib/aotc/
+	install -m 644 $(BUILD)/aotc.base.aot $(if $(MIR_LIBRARY),$(BUILD)/aotc.libmir.so) $(DESTDIR)$(PREFIX)/lib/aotc/
 	install -d $(DESTDIR)$(PREFIX)/bin
 	ln -sf ../lib/aotc/aotc $(DESTDIR)$(PREFIX)/bin/aotc
 

@@ -59,7 +59,7 @@ static const struct {
 // Options that choose between things of which aotc has only one.
 static const char meaningless_options[][24] = {
     "-server",       "-client",          "-Xshare:auto",           "-Xshare:on", "-Xnoclassgc", "-Xcheck:jni",
-    "-Xlog:disable", "--backend=x86-64", "--finalization=enabled",
+    "-Xlog:disable", "--finalization=enabled",
 };
 
 // What follows `prefix` in `word`, or NULL.
@@ -199,8 +199,10 @@ static void apply_option(const char *word) {
         fprintf(stderr, "aotc: warning: %s is ignored, since aotc does not have that log\n", word);
     else if (after(word, "-javaagent:") || after(word, "-agentlib:") || after(word, "-agentpath:"))
         fail("%s: agents are not supported", word);
+    else if (strcmp(word, "--backend=mir") == 0 || strcmp(word, "--backend=x86-64") == 0)
+        flags_set(strcmp(word, "--backend=mir") == 0 ? "+UseMIR" : "-UseMIR");
     else if (after(word, "--backend="))
-        fail("%s: this build has only the x86-64 back end", word);
+        fail("%s: the back ends are x86-64 and mir", word);
     else
         fail("unknown option %s; see aotc --help", word);
 }

@@ -1,6 +1,7 @@
 // Ties the compiler to the runtime's hooks.
 #include "compiler/compiler.h"
 
+#include "compiler/mir/backend.h"
 #include "compiler/policy/installed.h"
 #include "compiler/policy/log.h"
 #include "compiler/policy/policy.h"
@@ -27,6 +28,8 @@ static void before_exit(UNUSED Thread *thread, UNUSED int status) {
 void compiler_start(CompilerMode mode) {
     const void **table = helpers_create_table();
     code_start(table, policy_trapped);
+    if (UseMIR)
+        mir_start();
     thread_runtime_table = table;
     log_start();
     installed_start();

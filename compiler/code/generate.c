@@ -1,5 +1,6 @@
 // The steps from machine IR to a CodeBuffer.
 #include "compiler/code/buffer.h"
+#include "compiler/mir/backend.h"
 #include "runtime/base/flags.h"
 #include "runtime/classes/class.h"
 
@@ -26,7 +27,10 @@ CodeBuffer *code_generate(MachineFunction *function) {
     if (VerifyMachineIR)
         machine_check(function);
     print_if_wanted(function, "after lowering");
-    machine_combine(function, machine_remove_dead_code(function));
+    uint32_t *use_counts = machine_remove_dead_code(function);
+    if (UseMIR && !function->is_for_image)
+        return mir_generate(function);
+    machine_combine(function, use_counts);
     const Allocation *allocation = machine_allocate_registers(function);
     machine_lay_out_blocks(function);
     print_if_wanted(function, "after allocation");

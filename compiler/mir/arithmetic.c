@@ -68,8 +68,8 @@ static void call_helper(const Operation *operation) {
     }
     bool is_float = operation->source_type == MACHINE_FLOAT;
     if (is_float) {
-        left = emit_conversion(translator, MIR_F2D, MACHINE_DOUBLE, left);
-        right = emit_conversion(translator, MIR_F2D, MACHINE_DOUBLE, right);
+        left = add_conversion(translator, MIR_F2D, MACHINE_DOUBLE, left);
+        right = add_conversion(translator, MIR_F2D, MACHINE_DOUBLE, right);
     }
     if (instruction->opcode == MACHINE_CONVERT) {
         translate_helper(translator, instruction, portable_floating_to_integer, MACHINE_INT64,
@@ -82,41 +82,41 @@ static void call_helper(const Operation *operation) {
                      (MachineType[]){MACHINE_INT64, MACHINE_DOUBLE, MACHINE_DOUBLE},
                      (MIR_op_t[]){opcode, left, right});
     if (is_float)
-        EMIT(translator, MIR_D2F, operation->result, result);
+        ADD_INSTRUCTION(translator, MIR_D2F, operation->result, result);
 }
 
 static MIR_op_t masked_count(const Operation *operation, MIR_op_t count) {
     int64_t mask = machine_type_is_wide(operation->type) ? 63 : 31;
     if (count.mode == MIR_OP_INT)
         return op_integer(operation->translator, count.u.i & mask);
-    return emit_temporary(operation->translator, MIR_AND, count, op_integer(operation->translator, mask));
+    return add_temporary(operation->translator, MIR_AND, count, op_integer(operation->translator, mask));
 }
 
 static void rotate(const Operation *operation, bool is_left) {
     Translator *translator = operation->translator;
     MIR_op_t value = operation->operands[0], count = operation->operands[1];
     MIR_op_t rest = count.mode == MIR_OP_INT ? op_integer(translator, -count.u.i)
-                                             : emit_conversion(translator, MIR_NEG, MACHINE_INT64, count);
-    MIR_op_t high = emit_temporary(translator, code_of(MACHINE_SHIFT_LEFT, operation->type), value,
-                                   masked_count(operation, is_left ? count : rest));
-    MIR_op_t low = emit_temporary(translator, code_of(MACHINE_SHIFT_RIGHT_UNSIGNED, operation->type), value,
-                                  masked_count(operation, is_left ? rest : count));
-    EMIT(translator, code_of(MACHINE_OR, operation->type), operation->result, high, low);
+                                             : add_conversion(translator, MIR_NEG, MACHINE_INT64, count);
+    MIR_op_t high = add_temporary(translator, code_of(MACHINE_SHIFT_LEFT, operation->type), value,
+                                  masked_count(operation, is_left ? count : rest));
+    MIR_op_t low = add_temporary(translator, code_of(MACHINE_SHIFT_RIGHT_UNSIGNED, operation->type), value,
+                                 masked_count(operation, is_left ? rest : count));
+    ADD_INSTRUCTION(translator, code_of(MACHINE_OR, operation->type), operation->result, high, low);
 }
 
 // Gives the result `value`, and skips to `done` if the condition holds.
 static void settle_if(const Operation *operation, MachineCondition condition, MIR_op_t left, MIR_op_t right,
                       MIR_op_t value, MIR_label_t done) {
-    emit_move(operation->translator, operation->type, operation->result, value);
-    emit_branch(operation->translator, condition, operation->source_type, left, right, done);
+    add_move(operation->translator, operation->type, operation->result, value);
+    add_branch(operation->translator, condition, operation->source_type, left, right, done);
 }
 
 static void choose(const Operation *operation, MachineCondition condition, MIR_op_t right, MIR_op_t if_true,
                    MIR_op_t if_false) {
     MIR_label_t done = mir.new_label(operation->translator->context);
     settle_if(operation, condition, operation->operands[0], right, if_true, done);
-    emit_move(operation->translator, operation->type, operation->result, if_false);
-    emit_label(operation->translator, done);
+    add_move(operation->translator, operation->type, operation->result, if_false);
+    add_label(operation->translator, done);
 }
 
 // NaN is less if `less` is WHEN_BELOW, and otherwise greater.
@@ -127,7 +127,7 @@ static void compare(const Operation *operation, MachineCondition less) {
               done);
     choose(operation, WHEN_EQUAL, operation->operands[1], op_integer(translator, 0),
            op_integer(translator, 1));
-    emit_label(translator, done);
+    add_label(translator, done);
 }
 
 // The processor traps on MIN / -1.
@@ -137,24 +137,24 @@ static void divide(const Operation *operation, MachineOpcode opcode) {
     MIR_op_t dividend = operation->operands[0], divisor = operation->operands[1];
     MIR_op_t by_minus_one = opcode == MACHINE_REMAINDER
                                 ? op_integer(translator, 0)
-                                : emit_conversion(translator, MIR_NEG, MACHINE_INT64, dividend);
+                                : add_conversion(translator, MIR_NEG, MACHINE_INT64, dividend);
     settle_if(operation, WHEN_EQUAL, divisor, op_integer(translator, -1), by_minus_one, done);
-    EMIT(translator, code_of(opcode, operation->type), operation->result, dividend, divisor);
-    emit_label(translator, done);
+    ADD_INSTRUCTION(translator, code_of(opcode, operation->type), operation->result, dividend, divisor);
+    add_label(translator, done);
 }
 
 static void convert(const Operation *operation) {
     Translator *translator = operation->translator;
     MIR_op_t value = operation->operands[0];
     if (operation->source_type == MACHINE_INT32)
-        value = emit_conversion(translator, MIR_EXT32, MACHINE_INT64, value);
+        value = add_conversion(translator, MIR_EXT32, MACHINE_INT64, value);
     bool is_from_floating = machine_type_is_floating(operation->source_type);
     MIR_insn_code_t code = MIR_MOV;
     if (operation->type == MACHINE_FLOAT)
         code = is_from_floating ? MIR_D2F : MIR_I2F;
     else if (operation->type == MACHINE_DOUBLE)
         code = is_from_floating ? MIR_F2D : MIR_I2D;
-    EMIT(translator, code, operation->result, value);
+    ADD_INSTRUCTION(translator, code, operation->result, value);
 }
 
 static void compute(Operation *operation) {
@@ -164,7 +164,7 @@ static void compute(Operation *operation) {
     MIR_op_t *operands = operation->operands, zero = op_integer(translator, 0);
     switch (opcode) {
     case MACHINE_MOVE:
-        emit_bit_cast(translator, operation->type, operation->result, operation->source_type, operands[0]);
+        add_bit_cast(translator, operation->type, operation->result, operation->source_type, operands[0]);
         return;
     case MACHINE_CONVERT: convert(operation); return;
     case MACHINE_ROTATE_LEFT:
@@ -173,7 +173,7 @@ static void compute(Operation *operation) {
     case MACHINE_MAXIMUM: choose(operation, WHEN_GREATER, operands[1], operands[0], operands[1]); return;
     case MACHINE_ABSOLUTE:
         choose(operation, WHEN_GREATER, zero, operands[0],
-               emit_conversion(translator, MIR_NEG, MACHINE_INT64, operands[0]));
+               add_conversion(translator, MIR_NEG, MACHINE_INT64, operands[0]));
         return;
     case MACHINE_COMPARE: compare(operation, instruction->condition); return;
     case MACHINE_SET:
@@ -196,8 +196,8 @@ static void compute(Operation *operation) {
     MIR_insn_code_t code = code_of(opcode, operation->type);
     if (code == MIR_MOV)
         fatal("the libmir back end has no %s", machine_opcodes[opcode].name);
-    emit_list(translator, code, 1 + instruction->operand_count,
-              (MIR_op_t[]){operation->result, operands[0], operands[1]});
+    add_instruction(translator, code, 1 + instruction->operand_count,
+                    (MIR_op_t[]){operation->result, operands[0], operands[1]});
 }
 
 void translate_arithmetic(Translator *translator, const MachineInstruction *instruction) {

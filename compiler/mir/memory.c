@@ -1,4 +1,5 @@
 // Memory accesses. Their null checks are explicit, since libmir says nothing of where its instructions lie.
+#include "compiler/machine/builder.h"
 #include "compiler/mir/translator.h"
 #include "runtime/heap/object.h"
 
@@ -6,9 +7,9 @@
 static MIR_reg_t address_part(Translator *translator, Operand operand) {
     MIR_op_t value = variable_use(translator, operand);
     if (value.mode != MIR_OP_REG)
-        return emit_conversion(translator, MIR_MOV, MACHINE_INT64, value).u.reg;
+        return add_conversion(translator, MIR_MOV, MACHINE_INT64, value).u.reg;
     if (operand.type == MACHINE_INT32 && !translator->variables[operand.id].is_extended)
-        return emit_conversion(translator, MIR_UEXT32, MACHINE_INT64, value).u.reg;
+        return add_conversion(translator, MIR_UEXT32, MACHINE_INT64, value).u.reg;
     return value.u.reg;
 }
 
@@ -16,14 +17,14 @@ static MIR_reg_t address_part(Translator *translator, Operand operand) {
 static MIR_op_t sum(Translator *translator, MIR_mem_t address, MIR_reg_t origin) {
     MIR_op_t total = op_integer(translator, address.disp);
     if (address.index) {
-        MIR_op_t scaled = emit_temporary(translator, MIR_MUL, op_register(translator, address.index),
-                                         op_integer(translator, address.scale));
-        total = emit_temporary(translator, MIR_ADD, scaled, total);
+        MIR_op_t scaled = add_temporary(translator, MIR_MUL, op_register(translator, address.index),
+                                        op_integer(translator, address.scale));
+        total = add_temporary(translator, MIR_ADD, scaled, total);
     }
     if (address.base == origin)
         return total;
-    total = emit_temporary(translator, MIR_ADD, op_register(translator, address.base), total);
-    return origin ? emit_temporary(translator, MIR_SUB, total, op_register(translator, origin)) : total;
+    total = add_temporary(translator, MIR_ADD, op_register(translator, address.base), total);
+    return origin ? add_temporary(translator, MIR_SUB, total, op_register(translator, origin)) : total;
 }
 
 static MIR_op_t place_of(Translator *translator, const MachineInstruction *instruction) {
@@ -54,14 +55,15 @@ static void mark_card(Translator *translator, const MachineInstruction *instruct
     MIR_op_t card;
     if (instruction->space == ADDRESS_OBJECT && address.index && address.base == translator->base &&
         instruction->operands[1].kind == OPERAND_NONE && !address.disp)
-        card = emit_temporary(translator, MIR_URSH, op_register(translator, address.index),
-                              op_integer(translator, CARD_SHIFT - REF_SHIFT));
+        card = add_temporary(translator, MIR_URSH, op_register(translator, address.index),
+                             op_integer(translator, CARD_SHIFT - REF_SHIFT));
     else
-        card = emit_temporary(translator, MIR_URSH, sum(translator, address, translator->base),
-                              op_integer(translator, CARD_SHIFT));
-    EMIT(translator, MIR_MOV,
-         mir.new_mem_op(translator->context, MIR_T_U8, REGION_CARDS, translator->base, card.u.reg, 1),
-         op_integer(translator, CARD_DIRTY));
+        card = add_temporary(translator, MIR_URSH, sum(translator, address, translator->base),
+                             op_integer(translator, CARD_SHIFT));
+    ADD_INSTRUCTION(
+        translator, MIR_MOV,
+        mir.new_mem_op(translator->context, MIR_T_U8, REGION_CARDS, translator->base, card.u.reg, 1),
+        op_integer(translator, CARD_DIRTY));
 }
 
 static void update_atomically(Translator *translator, const MachineInstruction *instruction,
@@ -82,28 +84,31 @@ void translate_memory(Translator *translator, const MachineInstruction *instruct
         // A constant base has become part of the displacement.
         if (instruction->operands[0].kind != OPERAND_NONE) {
             MIR_op_t object = variable_use(translator, instruction->operands[0]);
-            EMIT(translator, MIR_BFS, op_label(translator, translate_trap(translator, instruction)), object);
+            ADD_INSTRUCTION(translator, MIR_BFS,
+                            op_label(translator, translate_trap(translator, instruction)), object);
         } else if (instruction->immediate < MACHINE_NULL_LIMIT) {
-            EMIT(translator, MIR_JMP, op_label(translator, translate_trap(translator, instruction)));
+            ADD_INSTRUCTION(translator, MIR_JMP,
+                            op_label(translator, translate_trap(translator, instruction)));
         }
     }
     MIR_op_t place = place_of(translator, instruction);
     MachineType type = machine_type_of(instruction->access);
     switch (instruction->opcode) {
     case MACHINE_ADDRESS:
-        EMIT(translator, MIR_MOV, variable_register(translator, instruction->result.id),
-             sum(translator, place.u.mem, 0));
+        ADD_INSTRUCTION(translator, MIR_MOV, variable_register(translator, instruction->result.id),
+                        sum(translator, place.u.mem, 0));
         break;
     case MACHINE_LOAD:
-        emit_move(translator, type, variable_register(translator, instruction->result.id), place);
+        add_move(translator, type, variable_register(translator, instruction->result.id), place);
         translator->variables[instruction->result.id].is_extended = true;
         break;
     case MACHINE_STORE:
-        emit_move(translator, type, place, variable_use(translator, instruction->operands[2]));
+        add_move(translator, type, place, variable_use(translator, instruction->operands[2]));
         break;
     case MACHINE_ADD_TO_MEMORY:
-        EMIT(translator, MIR_MOV, place,
-             emit_temporary(translator, MIR_ADD, place, variable_use(translator, instruction->operands[2])));
+        ADD_INSTRUCTION(
+            translator, MIR_MOV, place,
+            add_temporary(translator, MIR_ADD, place, variable_use(translator, instruction->operands[2])));
         break;
     case MACHINE_MARK_CARD: mark_card(translator, instruction, place.u.mem); break;
     default: update_atomically(translator, instruction, place.u.mem); break;

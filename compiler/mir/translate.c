@@ -3,6 +3,7 @@
 #include "compiler/mir/translator.h"
 #include "runtime/classes/class.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static bool has_moves(const MachineBlock *from, const MachineBlock *to) {
@@ -14,7 +15,7 @@ static bool has_moves(const MachineBlock *from, const MachineBlock *to) {
 
 // The moves happen all at once, so a source that is one of the target's phis is copied first.
 static void translate_moves(Translator *translator, const MachineBlock *from, const MachineBlock *to) {
-    LIST(MIR_op_t) sources = {0};
+    VECTOR(MIR_op_t) sources = {0}; // on the C heap, for their alignment
     for (const EdgeMove *move = from->moves; move; move = move->next) {
         if (move->target != to)
             continue;
@@ -23,22 +24,23 @@ static void translate_moves(Translator *translator, const MachineBlock *from, co
         if (move->source.kind == OPERAND_REGISTER && id != move->result.id &&
             translator->variables[id].is_phi && translator->allocation.registers[id].block == to->order) {
             MIR_op_t copy = op_new_register(translator, move->source.type);
-            emit_move(translator, move->source.type, copy, source);
+            add_move(translator, move->source.type, copy, source);
             source = copy;
         }
-        LIST_PUSH(translator->compilation, sources, source);
+        VECTOR_PUSH(sources, source);
     }
     const MIR_op_t *source = sources.items;
     for (const EdgeMove *move = from->moves; move; move = move->next)
         if (move->target == to)
-            emit_bit_cast(translator, move->result.type, variable_register(translator, move->result.id),
-                          move->source.type, *source++);
+            add_bit_cast(translator, move->result.type, variable_register(translator, move->result.id),
+                         move->source.type, *source++);
+    free(sources.items);
 }
 
 // libmir removes a jump to the next instruction.
 static void follow_edge(Translator *translator, const MachineBlock *from, const MachineBlock *to) {
     translate_moves(translator, from, to);
-    EMIT(translator, MIR_JMP, op_label(translator, translator->labels[to->order]));
+    ADD_INSTRUCTION(translator, MIR_JMP, op_label(translator, translator->labels[to->order]));
 }
 
 // Goes to the first successor if the condition holds. The likelier edge is the one that falls through.
@@ -53,26 +55,26 @@ static void translate_branch(Translator *translator, const MachineBlock *block, 
     }
     bool needs_edge = has_moves(block, taken);
     MIR_label_t edge = needs_edge ? mir.new_label(translator->context) : translator->labels[taken->order];
-    emit_branch(translator, condition, type, left, right, edge);
+    add_branch(translator, condition, type, left, right, edge);
     follow_edge(translator, block, other);
     if (needs_edge) {
         translator->output = &translator->traps;
-        emit_label(translator, edge);
+        add_label(translator, edge);
         follow_edge(translator, block, taken);
     }
 }
 
 static void translate_switch(Translator *translator, const MachineBlock *block, MIR_op_t value) {
     uint32_t count = block->successor_count;
-    MIR_op_t *operands = COMPILATION_NEW(translator->compilation, MIR_op_t, count);
+    AUTO_FREE MIR_op_t *operands = allocate_zeroed(count * sizeof *operands);
     MIR_op_t index =
-        emit_temporary(translator, MIR_SUBS, value, op_integer(translator, block->last->immediate));
-    emit_branch(translator, WHEN_ABOVE_EQUAL, MACHINE_INT32, index, op_integer(translator, count - 1),
-                translator->labels[block->successors[0]->order]);
-    operands[0] = emit_conversion(translator, MIR_UEXT32, MACHINE_INT64, index);
+        add_temporary(translator, MIR_SUBS, value, op_integer(translator, block->last->immediate));
+    add_branch(translator, WHEN_ABOVE_EQUAL, MACHINE_INT32, index, op_integer(translator, count - 1),
+               translator->labels[block->successors[0]->order]);
+    operands[0] = add_conversion(translator, MIR_UEXT32, MACHINE_INT64, index);
     for (uint32_t i = 1; i < count; i++)
         operands[i] = op_label(translator, translator->labels[block->successors[i]->order]);
-    emit_list(translator, MIR_SWITCH, count, operands);
+    add_instruction(translator, MIR_SWITCH, count, operands);
 }
 
 static void translate_ending(Translator *translator, const MachineBlock *block) {
@@ -94,17 +96,18 @@ static void translate_ending(Translator *translator, const MachineBlock *block) 
         return;
     case MACHINE_SWITCH: translate_switch(translator, block, operands[0]); return;
     case MACHINE_DEOPTIMIZE:
-        EMIT(translator, MIR_JMP, op_label(translator, translate_trap(translator, last)));
+        ADD_INSTRUCTION(translator, MIR_JMP, op_label(translator, translate_trap(translator, last)));
         return;
     case MACHINE_THROW:
-        EMIT(translator, MIR_MOV, OP_THREAD(translator, MACHINE_REFERENCE, exception), operands[0]);
+        ADD_INSTRUCTION(translator, MIR_MOV, OP_THREAD(translator, MACHINE_REFERENCE, exception),
+                        operands[0]);
         break;
     default: break;
     }
     bool has_result = last->opcode == MACHINE_RETURN && last->operand_count;
-    emit_bit_cast(translator, MACHINE_INT64, result, has_result ? last->operands[0].type : MACHINE_INT64,
-                  has_result ? operands[0] : zero);
-    EMIT(translator, MIR_JMP, op_label(translator, translator->exit));
+    add_bit_cast(translator, MACHINE_INT64, result, has_result ? last->operands[0].type : MACHINE_INT64,
+                 has_result ? operands[0] : zero);
+    ADD_INSTRUCTION(translator, MIR_JMP, op_label(translator, translator->exit));
 }
 
 static void translate_instruction(Translator *translator, const MachineInstruction *instruction,
@@ -116,8 +119,8 @@ static void translate_instruction(Translator *translator, const MachineInstructi
     case MACHINE_POLL: translate_poll(translator, instruction); break;
     case MACHINE_GUARD: {
         MIR_op_t left = variable_use(translator, operands[0]), right = variable_use(translator, operands[1]);
-        emit_branch(translator, machine_negate(instruction->condition, operands[0].type), operands[0].type,
-                    left, right, translate_trap(translator, instruction));
+        add_branch(translator, machine_negate(instruction->condition, operands[0].type), operands[0].type,
+                   left, right, translate_trap(translator, instruction));
         break;
     }
     case MACHINE_FENCE:
@@ -126,7 +129,7 @@ static void translate_instruction(Translator *translator, const MachineInstructi
         break;
     // libmir moves no load across a store, and the processor keeps the order itself.
     case MACHINE_ORDERING:
-        EMIT(translator, MIR_MOV, OP_AREA(translator, MACHINE_INT32, scratch), zero);
+        ADD_INSTRUCTION(translator, MIR_MOV, OP_AREA(translator, MACHINE_INT32, scratch), zero);
         break;
     case MACHINE_SPIN_WAIT:
     case MACHINE_KEEP_ALIVE: break;
@@ -145,7 +148,7 @@ static void translate_instruction(Translator *translator, const MachineInstructi
 static void translate_block(Translator *translator, const MachineBlock *block, const MIR_op_t *words) {
     translator->output =
         block->frequency < MACHINE_COLD && block->order > 0 ? &translator->cold : &translator->hot;
-    emit_label(translator, translator->labels[block->order]);
+    add_label(translator, translator->labels[block->order]);
     const IdList *phis = &translator->allocation.blocks[block->order].phis;
     for (uint32_t i = 0; i < phis->count; i++)
         variable_defined(translator, phis->items[i]);

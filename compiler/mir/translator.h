@@ -50,25 +50,25 @@ typedef struct Translator {
     MIR_label_t exit, unlinked_exit, deoptimize_exit, trap_exit;
 } Translator;
 
-// emit.c
-void emit_list(Translator *translator, MIR_insn_code_t code, size_t count, MIR_op_t *operands);
-#define EMIT(translator, code, ...) \
-    emit_list(translator, code, sizeof((MIR_op_t[]){__VA_ARGS__}) / sizeof(MIR_op_t), \
-              (MIR_op_t[]){__VA_ARGS__})
-void emit_label(Translator *translator, MIR_label_t label);
-void emit_move(Translator *translator, MachineType type, MIR_op_t target, MIR_op_t source);
+// instructions.c
+void add_instruction(Translator *translator, MIR_insn_code_t code, size_t count, MIR_op_t *operands);
+#define ADD_INSTRUCTION(translator, code, ...) \
+    add_instruction(translator, code, sizeof((MIR_op_t[]){__VA_ARGS__}) / sizeof(MIR_op_t), \
+                    (MIR_op_t[]){__VA_ARGS__})
+void add_label(Translator *translator, MIR_label_t label);
+void add_move(Translator *translator, MachineType type, MIR_op_t target, MIR_op_t source);
 // Computes into a new integer register.
-MIR_op_t emit_temporary(Translator *translator, MIR_insn_code_t code, MIR_op_t left, MIR_op_t right);
-MIR_op_t emit_conversion(Translator *translator, MIR_insn_code_t code, MachineType type, MIR_op_t value);
+MIR_op_t add_temporary(Translator *translator, MIR_insn_code_t code, MIR_op_t left, MIR_op_t right);
+MIR_op_t add_conversion(Translator *translator, MIR_insn_code_t code, MachineType type, MIR_op_t value);
 // Moves bits, as MACHINE_MOVE does.
-void emit_bit_cast(Translator *translator, MachineType target_type, MIR_op_t target, MachineType source_type,
-                   MIR_op_t source);
+void add_bit_cast(Translator *translator, MachineType target_type, MIR_op_t target, MachineType source_type,
+                  MIR_op_t source);
 // Jumps if the condition holds.
-void emit_branch(Translator *translator, MachineCondition condition, MachineType type, MIR_op_t left,
-                 MIR_op_t right, MIR_label_t target);
+void add_branch(Translator *translator, MachineCondition condition, MachineType type, MIR_op_t left,
+                MIR_op_t right, MIR_label_t target);
 // A plain C call. `result` is ignored if its type is VOID.
-void emit_call(Translator *translator, MIR_op_t function, MachineType result_type, MIR_op_t result,
-               size_t count, const MachineType *types, const MIR_op_t *arguments);
+void add_call(Translator *translator, MIR_op_t function, MachineType result_type, MIR_op_t result,
+              size_t count, const MachineType *types, const MIR_op_t *arguments);
 
 MIR_op_t op_new_register(Translator *translator, MachineType type);
 MIR_op_t op_register(const Translator *translator, MIR_reg_t reg);

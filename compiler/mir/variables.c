@@ -166,11 +166,11 @@ static void set_stale(Translator *translator, uint32_t id, bool is_stale) {
 }
 
 static void load(Translator *translator, uint32_t id) {
-    emit_move(translator, type_of(translator, id), variable_register(translator, id), home(translator, id));
+    add_move(translator, type_of(translator, id), variable_register(translator, id), home(translator, id));
 }
 
 static void store(Translator *translator, uint32_t id) {
-    emit_move(translator, type_of(translator, id), home(translator, id), variable_register(translator, id));
+    add_move(translator, type_of(translator, id), home(translator, id), variable_register(translator, id));
 }
 
 static void refresh(Translator *translator, uint32_t id) {
@@ -190,14 +190,14 @@ MIR_op_t variable_use(Translator *translator, Operand operand) {
         return variable_register(translator, operand.id);
     }
     if (operand.kind == OPERAND_ROOT)
-        return emit_conversion(translator, MIR_MOV, operand.type,
-                               op_memory(translator, operand.type, translator->base, operand.constant));
+        return add_conversion(translator, MIR_MOV, operand.type,
+                              op_memory(translator, operand.type, translator->base, operand.constant));
     if (!machine_type_is_floating(operand.type))
         return op_integer(translator, operand.constant);
-    MIR_op_t address = emit_conversion(translator, MIR_MOV, MACHINE_INT64,
-                                       op_pointer(translator, library_constant(operand.constant)));
+    MIR_op_t address = add_conversion(translator, MIR_MOV, MACHINE_INT64,
+                                      op_pointer(translator, library_constant(operand.constant)));
     MIR_op_t value = op_new_register(translator, operand.type);
-    emit_move(translator, operand.type, value, op_memory(translator, operand.type, address.u.reg, 0));
+    add_move(translator, operand.type, value, op_memory(translator, operand.type, address.u.reg, 0));
     return value;
 }
 

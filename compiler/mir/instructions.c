@@ -9,11 +9,11 @@ static void append(Translator *translator, MIR_insn_t instruction) {
     LIST_PUSH(translator->compilation, *translator->output, instruction);
 }
 
-void emit_list(Translator *translator, MIR_insn_code_t code, size_t count, MIR_op_t *operands) {
+void add_instruction(Translator *translator, MIR_insn_code_t code, size_t count, MIR_op_t *operands) {
     append(translator, mir.new_insn_arr(translator->context, code, count, operands));
 }
 
-void emit_label(Translator *translator, MIR_label_t label) {
+void add_label(Translator *translator, MIR_label_t label) {
     append(translator, label);
 }
 
@@ -57,35 +57,35 @@ MIR_op_t op_memory(const Translator *translator, MachineType type, MIR_reg_t bas
     return mir.new_mem_op(translator->context, memory_type(type), offset, base, 0, 1);
 }
 
-void emit_move(Translator *translator, MachineType type, MIR_op_t target, MIR_op_t source) {
-    EMIT(translator,
-         type == MACHINE_FLOAT    ? MIR_FMOV
-         : type == MACHINE_DOUBLE ? MIR_DMOV
-                                  : MIR_MOV,
-         target, source);
+void add_move(Translator *translator, MachineType type, MIR_op_t target, MIR_op_t source) {
+    ADD_INSTRUCTION(translator,
+                    type == MACHINE_FLOAT    ? MIR_FMOV
+                    : type == MACHINE_DOUBLE ? MIR_DMOV
+                                             : MIR_MOV,
+                    target, source);
 }
 
-MIR_op_t emit_temporary(Translator *translator, MIR_insn_code_t code, MIR_op_t left, MIR_op_t right) {
+MIR_op_t add_temporary(Translator *translator, MIR_insn_code_t code, MIR_op_t left, MIR_op_t right) {
     MIR_op_t result = op_new_register(translator, MACHINE_INT64);
-    EMIT(translator, code, result, left, right);
+    ADD_INSTRUCTION(translator, code, result, left, right);
     return result;
 }
 
-MIR_op_t emit_conversion(Translator *translator, MIR_insn_code_t code, MachineType type, MIR_op_t value) {
+MIR_op_t add_conversion(Translator *translator, MIR_insn_code_t code, MachineType type, MIR_op_t value) {
     MIR_op_t result = op_new_register(translator, type);
-    EMIT(translator, code, result, value);
+    ADD_INSTRUCTION(translator, code, result, value);
     return result;
 }
 
-void emit_bit_cast(Translator *translator, MachineType target_type, MIR_op_t target, MachineType source_type,
-                   MIR_op_t source) {
+void add_bit_cast(Translator *translator, MachineType target_type, MIR_op_t target, MachineType source_type,
+                  MIR_op_t source) {
     if (register_type(target_type) != register_type(source_type)) {
-        emit_move(translator, source_type, OP_AREA(translator, source_type, scratch), source);
-        emit_move(translator, target_type, target, OP_AREA(translator, target_type, scratch));
+        add_move(translator, source_type, OP_AREA(translator, source_type, scratch), source);
+        add_move(translator, target_type, target, OP_AREA(translator, target_type, scratch));
     } else if (target_type == MACHINE_REFERENCE && source_type != MACHINE_REFERENCE) {
-        EMIT(translator, MIR_UEXT32, target, source);
+        ADD_INSTRUCTION(translator, MIR_UEXT32, target, source);
     } else {
-        emit_move(translator, target_type, target, source);
+        add_move(translator, target_type, target, source);
     }
 }
 
@@ -103,23 +103,23 @@ static const MIR_insn_code_t branches[][4] = {
     [WHEN_BELOW_EQUAL] = {MIR_UBLE, MIR_UBLES},
 };
 
-void emit_branch(Translator *translator, MachineCondition condition, MachineType type, MIR_op_t left,
-                 MIR_op_t right, MIR_label_t target) {
+void add_branch(Translator *translator, MachineCondition condition, MachineType type, MIR_op_t left,
+                MIR_op_t right, MIR_label_t target) {
     bool is_floating = machine_type_is_floating(type);
     unsigned column = is_floating ? 2 + machine_type_is_wide(type) : !machine_type_is_wide(type);
     if (condition >= WHEN_NO_BITS) {
-        left = emit_temporary(translator, column ? MIR_ANDS : MIR_AND, left, right);
+        left = add_temporary(translator, column ? MIR_ANDS : MIR_AND, left, right);
         right = op_integer(translator, 0);
         condition = condition == WHEN_NO_BITS ? WHEN_EQUAL : WHEN_NOT_EQUAL;
     }
     if (!is_floating || condition < WHEN_BELOW) {
-        EMIT(translator, branches[condition][column], op_label(translator, target), left, right);
+        ADD_INSTRUCTION(translator, branches[condition][column], op_label(translator, target), left, right);
         return;
     }
     MIR_label_t otherwise = mir.new_label(translator->context);
-    emit_branch(translator, machine_negate(condition, type), type, left, right, otherwise);
-    EMIT(translator, MIR_JMP, op_label(translator, target));
-    emit_label(translator, otherwise);
+    add_branch(translator, machine_negate(condition, type), type, left, right, otherwise);
+    ADD_INSTRUCTION(translator, MIR_JMP, op_label(translator, target));
+    add_label(translator, otherwise);
 }
 
 static MIR_item_t prototype(Translator *translator, MachineType result_type, size_t count,
@@ -146,8 +146,8 @@ static MIR_item_t prototype(Translator *translator, MachineType result_type, siz
     return added->item;
 }
 
-void emit_call(Translator *translator, MIR_op_t function, MachineType result_type, MIR_op_t result,
-               size_t count, const MachineType *types, const MIR_op_t *arguments) {
+void add_call(Translator *translator, MIR_op_t function, MachineType result_type, MIR_op_t result,
+              size_t count, const MachineType *types, const MIR_op_t *arguments) {
     CHECK(count <= MAXIMUM_ARGUMENTS);
     MIR_op_t operands[3 + MAXIMUM_ARGUMENTS] = {
         mir.new_ref_op(translator->context, prototype(translator, result_type, count, types)), function,
@@ -155,5 +155,5 @@ void emit_call(Translator *translator, MIR_op_t function, MachineType result_typ
     size_t used = result_type == MACHINE_VOID ? 2 : 3;
     for (size_t i = 0; i < count; i++)
         operands[used++] = arguments[i];
-    emit_list(translator, MIR_CALL, used, operands);
+    add_instruction(translator, MIR_CALL, used, operands);
 }
