@@ -143,20 +143,17 @@ JNIEXPORT void JVM_AddModuleExportsToAll(JNIEnv *env, jobject from, jstring name
         package->is_exported_to_all = true;
 }
 
-// Where the boot loader has found the classes of a package, or null if it has loaded none.
 JNIEXPORT jstring JVM_GetSystemPackage(JNIEnv *env, jstring name) {
     NATIVE_ENTRY(env);
     const Package *package = package_find(loader_boot(), string_to_symbol(jni_ref(name)));
-    if (!package || !package->has_classes)
-        return NULL;
-    const Symbol *location = package->module->name ? package->module->location : package->boot_path_entry;
+    const Symbol *location = package ? package_location(package) : NULL;
     return location ? jni_local(thread, string_from_text(thread, location->text)) : NULL;
 }
 
 JNIEXPORT jobjectArray JVM_GetSystemPackages(JNIEnv *env) {
     NATIVE_ENTRY(env);
     size_t count = 0;
-    AUTO_FREE const Package **packages = packages_with_classes(loader_boot(), &count);
+    AUTO_FREE const Package **packages = packages_with_location(loader_boot(), &count);
     Class *array_class = class_array_of(thread, jdk_string_class);
     jobject names =
         array_class ? jni_local(thread, heap_new_array(thread, array_class, (int32_t)count)) : NULL;

@@ -101,13 +101,19 @@ Package *package_find(Loader *loader, const Symbol *name) {
     return *package_slot(modules_of(loader), name);
 }
 
-const Package **packages_with_classes(Loader *loader, size_t *count) {
+const Symbol *package_location(const Package *package) {
+    if (!package->has_classes)
+        return NULL;
+    return package->module->name ? package->module->location : package->boot_path_entry;
+}
+
+const Package **packages_with_location(Loader *loader, size_t *count) {
     LOCK_GRAPH();
     const LoaderModules *modules = modules_of(loader);
     const Package **found = allocate_zeroed(modules->package_count * sizeof(Package *));
     *count = 0;
     for (uint32_t i = 0; i < modules->package_capacity; i++)
-        if (modules->packages[i] && modules->packages[i]->has_classes)
+        if (modules->packages[i] && package_location(modules->packages[i]))
             found[(*count)++] = modules->packages[i];
     return found;
 }

@@ -56,5 +56,8 @@ bool package_is_exported(const Package *package, const Module *target);
 Package *package_find(Loader *loader, const Symbol *name);
 // The length of the package's part of a class name.
 size_t package_name_length(const Symbol *class_name);
-// The packages in which the loader has defined a class. The caller frees the array.
-const Package **packages_with_classes(Loader *loader, size_t *count);
+// Where the package's classes were found. NULL if there are none yet, or if they are made at run time, as
+// those of proxies are.
+const Symbol *package_location(const Package *package);
+// The loader's packages that have a location. The caller frees the array.
+const Package **packages_with_location(Loader *loader, size_t *count);

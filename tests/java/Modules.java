@@ -100,6 +100,8 @@ public class Modules {
         } catch (IllegalAccessError error) {
             System.out.println(withoutHashes(error));
         }
+        // A proxy of the boot loader is in a package that has no location, and so is not listed.
+        java.lang.reflect.Proxy.newProxyInstance(null, new Class<?>[] {Runnable.class}, (proxy, method, values) -> null);
         System.out.println(List.of(Package.getPackages()).contains(String.class.getPackage()));
 
         System.out.println(String.class.getResourceAsStream("String.class").read());
