@@ -77,7 +77,7 @@ static bool install(Batch *batch, size_t number) {
         if (job_translate(job))
             job_generate(job);
     }
-    bool is_installed = job_install(job) && installed_entry(job->compilation.method);
+    bool is_installed = job_install(job);
     job_release(job);
     return is_installed;
 }

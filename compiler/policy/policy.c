@@ -5,6 +5,7 @@
 #include "compiler/policy/log.h"
 #include "compiler/policy/queue.h"
 #include "runtime/base/flags.h"
+#include "runtime/base/spans.h"
 #include "runtime/classes/bytecode.h"
 #include "runtime/hooks.h"
 #include "runtime/interpreter/method_state.h"
@@ -237,6 +238,7 @@ void policy_trapped(UNUSED Thread *thread, CompiledCode *code, Method *method, u
                     uint32_t reason) {
     if (reason == TRAP_STRESS || reason == TRAP_LEAVE_LOOP)
         return;
+    SPAN(SPAN_DEOPTIMIZE, method->name->text);
     traps_record(method, bci, reason, 1);
     log_trap(code, method, bci, reason);
     if (code->state != CODE_LIVE)

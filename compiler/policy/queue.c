@@ -5,6 +5,7 @@
 #include "compiler/policy/log.h"
 #include "compiler/policy/sampler.h"
 #include "runtime/base/flags.h"
+#include "runtime/base/spans.h"
 #include "runtime/classes/loader.h"
 #include "runtime/interpreter/method_state.h"
 
@@ -92,6 +93,7 @@ static TaskList *await_tasks(Thread *thread) {
 }
 
 static void compile(Thread *thread, Job *job) {
+    SPAN(SPAN_COMPILE, job->compilation.method->name->text);
     HANDLE_SCOPE(thread);
     if (job_translate(job)) {
         thread_park(thread);
