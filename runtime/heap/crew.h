@@ -12,7 +12,7 @@ enum { MAXIMUM_WORKERS = 8 };
 typedef VECTOR(Ref) WorkStack;
 
 // Calls `work` as worker 0, and on up to `count - 1` helpers. It must end by calling crew_refill until that
-// fails. Returns when all have.
+// fails. Returns when the work is done.
 void crew_run(int count, void (*work)(int worker));
 
 // For a worker whose stack is empty: waits for objects. Returns false when no worker has any left.

@@ -9,9 +9,8 @@
 #include "runtime/threads/x86-64/processor.h"
 
 #include <limits.h>
-#include <sched.h>
 
-enum { SPINNING_ROUNDS = 200, YIELDING_ROUNDS = 50, NAP_NANOSECONDS = 20000 };
+enum { SPINNING_ROUNDS = 500, NAP_NANOSECONDS = 20000 };
 
 static pthread_mutex_t owner_lock = PTHREAD_MUTEX_INITIALIZER;
 static Thread *owner;
@@ -106,8 +105,6 @@ void safepoint_begin(Thread *thread) {
     for (int round = 0; request_stops(thread); round++) {
         if (round < SPINNING_ROUNDS)
             processor_relax();
-        else if (round < SPINNING_ROUNDS + YIELDING_ROUNDS)
-            sched_yield();
         else
             nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
     }
