@@ -20,6 +20,7 @@
 enum {
     WORD_BYTES = 1 << REF_SHIFT,
     CARD_WORDS = 1 << (CARD_SHIFT - REF_SHIFT),
+    HUGE_PAGE_WORDS = HUGE_PAGE_BYTES >> REF_SHIFT,
     FIRST_IMAGE_REF = REGION_IMAGE_HEAP >> REF_SHIFT,
     FIRST_HEAP_REF = REGION_HEAP >> REF_SHIFT,
 };
@@ -32,6 +33,7 @@ enum { CARD_CLEAN = 0, CARD_OUTWARD = 2, CARD_ANY = CARD_DIRTY | CARD_OUTWARD };
 typedef struct Area {
     Ref start, top, end;
     Ref touched; // from the larger of this and `top`, the memory is zero
+    Ref backed;  // where the next huge page would start
     Ref *starts;
 } Area;
 
@@ -56,6 +58,9 @@ static inline bool area_contains(const Area *area, Ref ref) {
     return ref >= area->start && ref < area->top;
 }
 
+// Chooses the pages of the area up to `end`, before their first use. Thread safe.
+void area_back(Area *area, Ref end);
+
 // Takes words from the top, or returns 0. Thread safe.
 static inline Ref area_take(Area *area, size_t words) {
     Ref top = __atomic_load_n(&area->top, __ATOMIC_RELAXED);
@@ -64,6 +69,8 @@ static inline Ref area_take(Area *area, size_t words) {
             return 0;
     } while (!__atomic_compare_exchange_n(&area->top, &top, top + (Ref)words, true, __ATOMIC_RELAXED,
                                           __ATOMIC_RELAXED));
+    if (UNLIKELY(top + words > __atomic_load_n(&area->backed, __ATOMIC_RELAXED)))
+        area_back(area, top + (Ref)words);
     return top;
 }
 

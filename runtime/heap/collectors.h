@@ -16,7 +16,7 @@ void heap_collect_for_stress(Thread *thread);
 void visit_thread_references(RefVisitor visit, void *context);
 
 typedef struct YoungResult {
-    size_t copied_bytes;
+    size_t copied_bytes, promoted_bytes; // the second is part of the first
     size_t scanned_cards;
 } YoungResult;
 

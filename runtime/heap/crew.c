@@ -13,10 +13,10 @@ __attribute__((aligned(64))) bool crew_is_hungry;
 
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static pthread_cond_t opened = PTHREAD_COND_INITIALIZER;
-static pthread_cond_t changed = PTHREAD_COND_INITIALIZER; // there are objects to take, or the work is done
+static pthread_cond_t changed = PTHREAD_COND_INITIALIZER; // there are tasks to take, or the work is done
 
 static struct __attribute__((aligned(64))) {
-    int busy;      // the workers that have objects or may find some
+    int busy;      // the workers that have tasks or may find some
     int vacancies; // how many more helpers may join
     int joined;
     uint64_t round; // moves on when the work is done
@@ -26,7 +26,7 @@ static struct __attribute__((aligned(64))) {
 
 void work_stack_grow(WorkStack *stack) {
     stack->capacity = stack->capacity * 2 + 1024;
-    stack->items = reallocate(stack->items, stack->capacity * sizeof(Ref));
+    stack->items = reallocate(stack->items, stack->capacity * sizeof *stack->items);
 }
 
 static void announce_change(void) {
@@ -43,7 +43,7 @@ void crew_share(WorkStack *stack) {
     announce_change();
     pthread_mutex_unlock(&lock);
     stack->count -= count;
-    memcpy(stack->items, stack->items + stack->count, count * sizeof(Ref));
+    memcpy(stack->items, stack->items + stack->count, count * sizeof *stack->items);
 }
 
 static void await_change(void) {

@@ -101,7 +101,7 @@ static void scan_stack(Collection *collection) {
     Ref queue[LOOKAHEAD];
     for (size_t head = 0, tail = 0; stack->count || head != tail;) {
         while (stack->count && tail - head < LOOKAHEAD) {
-            Ref next = stack->items[--stack->count];
+            Ref next = (Ref)stack->items[--stack->count];
             __builtin_prefetch(object_at(next));
             queue[tail++ % LOOKAHEAD] = next;
         }
@@ -316,6 +316,7 @@ static void compact(Collection *collection) {
     Ref top = collection->unmoved_end = heap.old.start;
     for (size_t i = 0; i < COUNT_OF(areas); i++)
         top = plan_area(collection, areas[i], top);
+    area_back(&heap.old, top);
     update_outside_references(forward_root, collection);
     memset(card_of(heap.old.start), CARD_CLEAN,
            (heap.old.top - heap.old.start + CARD_WORDS - 1) / CARD_WORDS);

@@ -18,7 +18,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 
 FLAG_BOOL(PrintGC, false, "Print a line for each collection");
 FLAG_BOOL(VerifyHeap, false, "Check the heap around every collection, and overwrite what it frees");
@@ -26,16 +25,17 @@ FLAG_INT(CollectEvery, 0, 0, INT32_MAX, "Collect at every Nth allocation, as a s
 FLAG_INT(ParallelGCThreads, 0, 0, INT32_MAX, "Use this many threads in every young collection; 0 chooses");
 FLAG_INT(SoftRefLRUPolicyMSPerMB, 1000, 0, INT32_MAX,
          "How long an unread soft reference lasts, in milliseconds for each free MB");
-FLAG_BOOL(UseTransparentHugePages, true, "Ask for huge pages once the heap is in real use");
 
 enum {
     FIRST_EDEN_BYTES = 16 * MEGABYTE,
     SMALLEST_EDEN_BYTES = MEGABYTE / 2,
     FREELY_GROWN_EDEN_BYTES = 64 * MEGABYTE, // beyond this it keeps in proportion to the old area
-    SMALL_PAGE_EDEN_BYTES = MEGABYTE / 4,    // a program that needs no more pays for no huge page
+    SMALL_PAGE_EDEN_BYTES = MEGABYTE,        // a program that needs no more pays for no huge page
     EDEN_PER_WORK = 48,                      // eden grows while it is less than this times what survives
     BYTES_PER_CARD_SCAN = 128,               // copying these costs what scanning a card does
-    PARALLEL_WORK_BYTES = MEGABYTE / 2,
+    SURVIVOR_SHARE = 4,                      // of eden
+    WORTHWHILE_COPY_BYTES = MEGABYTE / 2,    // less is worth neither helpers nor early promotion
+    DIRECT_PROMOTION_RUN = 12,
     FIRST_OLD_BYTES = 48 * MEGABYTE,
     FIRST_METADATA_BYTES = 32 * MEGABYTE,
     FREE_SHARE = 50, // the heap is full when less than one part in this many is free
@@ -56,7 +56,7 @@ static struct {
     size_t old_threshold;      // a full collection follows when the old area has more
     size_t metadata_threshold; // or when loaders that could be unloaded have more
     size_t young_work;         // of the last young collection, in bytes
-    bool has_huge_pages;
+    int direct_promotions;     // how many more young collections promote all that survives
     uint64_t start_time, last_full_time;
     HeapStatistics statistics;
 } policy;
@@ -71,8 +71,12 @@ static Ref bytes_to_words(size_t bytes) {
     return (Ref)(bytes >> REF_SHIFT);
 }
 
+// An area starts on small pages, since it may never need more than a few.
 static Area area_at(Ref start, size_t bytes) {
-    return (Area){.start = start, .top = start, .end = start + bytes_to_words(bytes)};
+    return (Area){.start = start,
+                  .top = start,
+                  .end = start + bytes_to_words(bytes),
+                  .backed = (Ref)align_up(start + 1, HUGE_PAGE_WORDS)};
 }
 
 void heap_start(void) {
@@ -130,11 +134,6 @@ void visit_thread_references(RefVisitor visit, void *context) {
     monitors_visit_references(visit, context);
 }
 
-static void advise_huge_pages(Ref start, Ref end) {
-    if (UseTransparentHugePages)
-        madvise(object_at(start), words_to_bytes(end - start), MADV_HUGEPAGE);
-}
-
 // Gives back the memory from `bytes` into the area, which is not in use.
 static void trim_area(Area *area, size_t bytes) {
     size_t start = align_up(words_to_bytes(area->start) + bytes, HUGE_PAGE_BYTES);
@@ -142,6 +141,7 @@ static void trim_area(Area *area, size_t bytes) {
     if (start < end) {
         pages_discard(region_base + start, end - start);
         area->touched = bytes_to_words(start);
+        area->backed = (Ref)size_min(area->backed, area->touched);
     }
 }
 
@@ -153,19 +153,28 @@ static void size_young_areas(Ref previous_top) {
     heap.eden.start = heap.eden.top = moves_on ? (Ref)align_up(previous_top, CARD_WORDS) : policy.eden_base;
     heap.eden.end = policy.eden_base + bytes_to_words(eden);
     trim_area(&heap.eden, words_to_bytes(heap.eden.end - heap.eden.start));
-    heap.spare_survivors.end = heap.spare_survivors.start + bytes_to_words(eden / 4);
-    trim_area(&heap.spare_survivors, eden / 4);
+    trim_area(&heap.spare_survivors, eden / SURVIVOR_SHARE);
 }
 
 static int choose_worker_count(void) {
-    int64_t count = ParallelGCThreads                         ? ParallelGCThreads
-                    : policy.young_work < PARALLEL_WORK_BYTES ? 1
-                                                              : machine_processor_count();
+    int64_t count = ParallelGCThreads                           ? ParallelGCThreads
+                    : policy.young_work < WORTHWHILE_COPY_BYTES ? 1
+                                                                : machine_processor_count();
     return (int)size_min((size_t)count, MAXIMUM_WORKERS);
 }
 
 static void run_young(void) {
+    size_t aged = area_used_bytes(&heap.survivors);
+    size_t room =
+        policy.direct_promotions ? 0 : words_to_bytes(heap.eden.end - policy.eden_base) / SURVIVOR_SHARE;
+    heap.spare_survivors.end = heap.spare_survivors.start + bytes_to_words(room);
     YoungResult result = collect_young(choose_worker_count());
+    // Where most survivors go on to be promoted, copying them twice is wasted. It is tried again now and
+    // then.
+    if (policy.direct_promotions)
+        policy.direct_promotions--;
+    else if (aged > WORTHWHILE_COPY_BYTES && result.promoted_bytes > aged / 3 * 2)
+        policy.direct_promotions = DIRECT_PROMOTION_RUN;
     policy.young_work = result.copied_bytes + result.scanned_cards * BYTES_PER_CARD_SCAN;
     size_t largest =
         size_min(size_max(FREELY_GROWN_EDEN_BYTES, area_used_bytes(&heap.old)), heap_reservation.eden);
@@ -217,10 +226,6 @@ static void collect(Effort effort) {
     uint64_t start_time = nanoseconds_now();
     size_t bytes_before = used_bytes();
     Area eden = heap.eden, survivors = heap.survivors;
-    if (!policy.statistics.young_collections && effort == EFFORT_YOUNG) {
-        advise_huge_pages(heap.old.start, (Ref)(policy.eden_base & -bytes_to_words(HUGE_PAGE_BYTES)));
-        heap.spare_survivors.end = heap.spare_survivors.start + (eden.end - eden.start) / 4;
-    }
     threads_for_each(drop_buffer, NULL);
     monitors_deflate();
     if (VerifyHeap)
@@ -280,13 +285,7 @@ static Ref take_old(size_t words) {
 Ref heap_try_take(size_t words) {
     if (is_large(words))
         return is_full_collection_due(words_to_bytes(words)) ? 0 : take_old(words);
-    Ref start = area_take(&heap.eden, words);
-    Ref huge_start = policy.eden_base + bytes_to_words(SMALL_PAGE_EDEN_BYTES);
-    if (UNLIKELY(!__atomic_load_n(&policy.has_huge_pages, __ATOMIC_RELAXED)) && start + words > huge_start) {
-        __atomic_store_n(&policy.has_huge_pages, true, __ATOMIC_RELAXED);
-        advise_huge_pages(huge_start, heap.young_end);
-    }
-    return start;
+    return area_take(&heap.eden, words);
 }
 
 static Ref collect_until_room(size_t words) {

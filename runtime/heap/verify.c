@@ -106,7 +106,7 @@ void heap_verify(const char *moment) {
     area_for_each_object(&heap.image, check_walked, &verifier);
     area_for_each_object(&heap.old, check_walked, &verifier);
     while (verifier.young.count) {
-        verifier.holder = verifier.young.items[--verifier.young.count];
+        verifier.holder = (Ref)verifier.young.items[--verifier.young.count];
         object_visit_references(verifier.holder, check_target, &verifier);
     }
     free(verifier.young.items);

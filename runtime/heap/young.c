@@ -13,6 +13,9 @@ enum {
     FORWARDED = 1, // no Class has an odd offset
     BUFFER_WORDS = 4096,
     SMALL_OBJECT_WORDS = 16,
+    CARD_INDEX_BITS = 26,
+    LOOKAHEAD = 16,
+    PREFETCHED_WORDS = 4,
     STRIPE_WORDS = 512 * CARD_WORDS, // the part of the old area that a worker claims at once
 };
 
@@ -87,6 +90,50 @@ static ALWAYS_INLINE void copy_body(Ref copy, Ref object, size_t words) {
     }
 }
 
+// A task is a slot that refers to a young object: its offset in the region, and the card that stands for it.
+static ALWAYS_INLINE void add_task(Worker *worker, const Ref *slot, Ref card_word) {
+    work_stack_push(&worker->stack,
+                    (uint64_t)((const char *)slot - region_base) << CARD_INDEX_BITS | card_word / CARD_WORDS);
+}
+
+static ALWAYS_INLINE Ref *task_slot(uint64_t task) {
+    return (Ref *)(region_base + (task >> CARD_INDEX_BITS));
+}
+
+static ALWAYS_INLINE void queue_element(Ref *slot, void *context) {
+    Worker *worker = context;
+    if (*slot >= worker->young_start)
+        add_task(worker, slot, object_ref(slot));
+}
+
+typedef struct Holder {
+    Worker *worker;
+    Ref object;
+} Holder;
+
+static ALWAYS_INLINE void queue_field(Ref *slot, void *context) {
+    const Holder *holder = context;
+    if (*slot >= holder->worker->young_start)
+        add_task(holder->worker, slot, holder->object);
+}
+
+// Whether the referent is young and must wait for the end of tracing. Soft references are left to full
+// collections.
+static bool discover(Worker *worker, Ref reference, const Class *class) {
+    if (*reference_referent(reference) < worker->young_start || class->reference_strength == REFERENCE_SOFT ||
+        (class->reference_strength == REFERENCE_FINAL && !reference_is_active(reference)))
+        return false;
+    VECTOR_PUSH(worker->discovered, reference);
+    return true;
+}
+
+static ALWAYS_INLINE void scan_instance(Ref object, const Class *class, void *context) {
+    Holder holder = {context, object};
+    visit_fields(object, class, queue_field, &holder);
+    if (UNLIKELY(class->kind == CLASS_KIND_REFERENCE) && !discover(context, object, class))
+        queue_field(reference_referent(object), &holder);
+}
+
 static ALWAYS_INLINE Ref evacuate(Worker *worker, Ref object) {
     uint64_t *header_address = (uint64_t *)object_at(object);
     uint64_t header = __atomic_load_n(header_address, __ATOMIC_ACQUIRE);
@@ -114,73 +161,49 @@ static ALWAYS_INLINE Ref evacuate(Worker *worker, Ref object) {
     }
     if (copy < worker->young_start)
         area_record_start(&heap.old, copy, words);
-    if (class->kind != CLASS_KIND_PRIMITIVE_ARRAY)
-        work_stack_push(&worker->stack, copy);
+    if (class->kind == CLASS_KIND_REFERENCE_ARRAY)
+        visit_slots(ARRAY_DATA(Ref, copy), (size_t)array_length(copy), queue_element, worker);
+    else
+        scan_instance(copy, class, worker);
     return copy;
 }
 
-static ALWAYS_INLINE void update_slot(Ref *slot, void *context) {
-    Worker *worker = context;
-    if (*slot >= worker->young_start) {
-        Ref copy = evacuate(worker, *slot);
-        *slot = copy;
-        worker->card |= copy >= worker->young_start;
+// Most of the time would go to waiting for headers, so tasks spend a while in a queue as theirs are fetched.
+static void drain(Worker *worker) {
+    WorkStack *stack = &worker->stack;
+    uint64_t queue[LOOKAHEAD];
+    for (size_t head = 0, tail = 0; stack->count || head != tail;) {
+        while (stack->count && tail - head < LOOKAHEAD) {
+            uint64_t next = stack->items[--stack->count];
+            const Object *object = object_at(*task_slot(next));
+            __builtin_prefetch(object, 1);
+            __builtin_prefetch(object + PREFETCHED_WORDS - 1);
+            queue[tail++ % LOOKAHEAD] = next;
+        }
+        uint64_t task = queue[head++ % LOOKAHEAD];
+        Ref *slot = task_slot(task);
+        Ref copy = *slot = evacuate(worker, *slot);
+        Ref card_word = (Ref)(task % (1 << CARD_INDEX_BITS)) * CARD_WORDS;
+        if (copy >= worker->young_start && card_word < worker->young_start)
+            *card_of(card_word) = CARD_DIRTY;
+        crew_offer(stack);
     }
 }
 
-// For slots outside the heap, whose cards must also say whether they refer to the old area.
+// Slots outside the heap are updated at once, because their cards must also say whether they refer to the old
+// area.
 static void update_root(Ref *slot, void *context) {
     Worker *worker = context;
-    if (!area_contains(&heap.spare_survivors, *slot))
-        update_slot(slot, worker);
+    if (*slot >= worker->young_start && !area_contains(&heap.spare_survivors, *slot))
+        *slot = evacuate(worker, *slot);
     if (*slot >= FIRST_HEAP_REF)
         worker->card |= *slot >= worker->young_start ? CARD_ANY : CARD_OUTWARD;
 }
 
-// Soft references are left to full collections.
-static void visit_referent(Worker *worker, Ref reference, const Class *class) {
-    Ref *slot = reference_referent(reference);
-    if (*slot < worker->young_start || class->reference_strength == REFERENCE_SOFT ||
-        (class->reference_strength == REFERENCE_FINAL && !reference_is_active(reference)))
-        update_root(slot, worker);
-    else
-        VECTOR_PUSH(worker->discovered, reference);
-}
-
-static ALWAYS_INLINE void scan_instance(Ref object, const Class *class, void *context) {
-    visit_fields(object, class, update_slot, context);
-    if (UNLIKELY(class->kind == CLASS_KIND_REFERENCE))
-        visit_referent(context, object, class);
-}
-
 static void scan_image_instance(Ref object, const Class *class, void *context) {
     visit_fields(object, class, update_root, context);
-    if (class->kind == CLASS_KIND_REFERENCE)
-        visit_referent(context, object, class);
-}
-
-static ALWAYS_INLINE void update_new_element(Ref *slot, void *context) {
-    Worker *worker = context;
-    update_slot(slot, worker);
-    if (*slot >= worker->young_start && (void *)slot < (void *)object_at(worker->young_start))
-        card_mark(slot);
-}
-
-static void drain(Worker *worker) {
-    WorkStack *stack = &worker->stack;
-    while (stack->count) {
-        Ref object = stack->items[--stack->count];
-        const Class *class = object_class(object);
-        if (class->kind == CLASS_KIND_REFERENCE_ARRAY) {
-            visit_slots(ARRAY_DATA(Ref, object), (size_t)array_length(object), update_new_element, worker);
-        } else {
-            worker->card = CARD_CLEAN;
-            scan_instance(object, class, worker);
-            if (object < worker->young_start && worker->card & CARD_DIRTY)
-                *card_of(object) = CARD_DIRTY;
-        }
-        crew_offer(stack);
-    }
+    if (class->kind == CLASS_KIND_REFERENCE && !discover(context, object, class))
+        update_root(reference_referent(object), context);
 }
 
 #define FOR_EACH_DIRTY_CARD(card, start, limit) \
@@ -191,9 +214,8 @@ static void scan_old_cards(Worker *worker) {
          (start = __atomic_fetch_add(&next_stripe, STRIPE_WORDS, __ATOMIC_RELAXED)) < old_limit;) {
         Ref limit = (Ref)size_min(start + STRIPE_WORDS, old_limit);
         FOR_EACH_DIRTY_CARD(card, (Ref)start, limit) {
-            worker->card = CARD_CLEAN;
-            visit_card(&heap.old, card, old_limit, update_slot, scan_instance, worker);
-            *card_of(card) = worker->card & CARD_DIRTY;
+            *card_of(card) = CARD_CLEAN;
+            visit_card(&heap.old, card, old_limit, queue_element, scan_instance, worker);
             worker->scanned_cards++;
         }
         drain(worker);
@@ -283,7 +305,8 @@ YoungResult collect_young(int worker_count) {
         worker->discovered.count = 0;
         result.scanned_cards += worker->scanned_cards;
     }
-    result.copied_bytes = area_used_bytes(&heap.spare_survivors) + words_to_bytes(heap.old.top - old_limit);
+    result.promoted_bytes = words_to_bytes(heap.old.top - old_limit);
+    result.copied_bytes = area_used_bytes(&heap.spare_survivors) + result.promoted_bytes;
     Area emptied = heap.survivors;
     area_cut(&emptied, emptied.start);
     heap.survivors = heap.spare_survivors;
