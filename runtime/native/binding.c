@@ -80,21 +80,27 @@ static void *find_in_library(Thread *thread, unsigned library, const Method *met
     return function;
 }
 
+static void *bind_in_library(Thread *thread, unsigned library, Method *method) {
+    void *function = find_in_library(thread, library, method);
+    if (!function)
+        return native_get_function(method); // setting the library up may have registered it
+    method->builtin = BINDING_JNI + library;
+    library_prepare_call(thread, library, method);
+    return function;
+}
+
 static void *find_in_jdk(Thread *thread, Method *method) {
-    if (method->builtin > BINDING_JNI)
-        return find_in_library(thread, method->builtin - BINDING_JNI, method);
+    unsigned known = method->builtin;
+    if (known > BINDING_JNI)
+        return bind_in_library(thread, known - BINDING_JNI, method);
     // Libraries that are open already come first, since the others cost a dlopen to ask.
-    for (int is_open = 1; is_open >= 0; is_open--) {
-        for (unsigned library = LIBRARY_JAVA; library <= library_count() && !thread->exception; library++) {
-            void *function =
-                library_is_open(library) == is_open ? find_in_library(thread, library, method) : NULL;
-            if (function) {
-                method->builtin = BINDING_JNI + library;
-                return function;
-            }
-        }
-    }
-    return NULL;
+    void *function = NULL;
+    for (int open_only = 1; open_only >= 0; open_only--)
+        for (unsigned library = LIBRARY_JAVA; library <= library_count() && !function && !thread->exception;
+             library++)
+            if (!open_only || library_is_open(library))
+                function = bind_in_library(thread, library, method);
+    return function;
 }
 
 static void *find_through_loader(Thread *thread, const Method *method) {
@@ -113,9 +119,7 @@ void *binding_find_function(Thread *thread, Method *method) {
         return NULL;
     }
     void *function = method->holder->loader == loader_boot() ? find_in_jdk(thread, method) : NULL;
-    if (function)
-        library_prepare_call(thread, method->builtin - BINDING_JNI, method);
-    else if (!thread->exception)
+    if (!function && !thread->exception)
         function = find_through_loader(thread, method);
     if (!function && !thread->exception) {
         AUTO_FREE char *name = method_external_name(method);

@@ -19,3 +19,4 @@ void *binding_find_function(Thread *thread, Method *method);
 
 // What RegisterNatives does for one method. NULL makes the next call search by name again.
 void native_set_function(Method *method, void *function);
+void *native_get_function(const Method *method);

@@ -58,6 +58,10 @@ void native_set_function(Method *method, void *function) {
     __atomic_store_n(&call_of(method)->function, function, __ATOMIC_RELEASE);
 }
 
+void *native_get_function(const Method *method) {
+    return __atomic_load_n(&call_of(method)->function, __ATOMIC_ACQUIRE);
+}
+
 static Word word_of_argument(Slot *slot, BasicType type) {
     if (type == TYPE_REFERENCE)
         return (Ref)*slot ? (Word)slot_handle(slot) : 0;
