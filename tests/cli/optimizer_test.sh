@@ -39,7 +39,7 @@ public class Subject {
     static int nested(int a) { return ((Pair) new Pair(new Pair(null, a), 1).first()).second(); }
     static int locked(int a) { var object = new Subject(); synchronized (object) { return object.field += a; } }
     static int boxed(int a) { Integer box = a; return box + 1; }
-    int stored(int a) { field = a; return field; }
+    int stored(int a) { field = a; return a % 100 == 0 ? field : -field; }
     static int chosen(int a) { return (a & 1) == 0 ? a + 1 : 7; }
     static int whole(int[] values) { int sum = 0; for (int i = 0; i < values.length; i++) sum = sum * 3 + values[i]; return sum; }
     int part() { int sum = 0; for (int i = 1; i < limit; i++) sum = sum * 3 + data[i - 1]; return sum; }
