@@ -192,9 +192,13 @@ static Value resume(Recovery *recovery, Ref *handle_top) {
         Slot *stack = next + scope->activation.method->max_locals;
         write_slots(next, scope->values, scope->local_count);
         write_slots(stack, scope->values + scope->local_count, scope->stack_size);
-        frames[i] = (ResumedFrame){
-            scope->activation.method,      scope->activation.bci, scope->stack_size, next, stack,
-            handle_ref(scope->lock.handle)};
+        frames[i] = (ResumedFrame){scope->activation.method,
+                                   scope->activation.bci,
+                                   scope->stack_size,
+                                   next,
+                                   stack,
+                                   handle_ref(scope->lock.handle),
+                                   i == 0 && recovery->frame.code->is_loop_entry};
         next += slots_needed(scope);
     }
     compilation_release(&recovery->memory);

@@ -119,6 +119,8 @@ Value interpreter_resume(Thread *thread, const ResumedFrame *frames, size_t coun
         memcpy(thread->java_top, resumed->stack, resumed->stack_size * sizeof(Slot));
         thread->java_top += resumed->stack_size;
     }
+    if (frames->is_from_loop)
+        boundary->caller->pc = NULL;
     Frame *innermost = thread->frame;
     if (mode == RESUME_AFTER && !thread->exception)
         innermost->pc += bytecode_length(innermost->method->code, frame_bci(innermost));

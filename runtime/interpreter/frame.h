@@ -66,7 +66,7 @@ struct Frame {
         struct {
             Method *method;
             struct MethodState *state;
-            const uint8_t *pc; // in state->code
+            const uint8_t *pc; // in state->code; NULL in a FRAME_REPLACED whose code has deoptimised
             Slot *locals;
             Slot lock; // the object that a synchronized method has locked, or 0
         };

@@ -105,6 +105,13 @@ static __attribute__((noinline)) Ref new_multi_array(Thread *thread, const Frame
     return class ? heap_new_multi_array(thread, class, dimensions, lengths) : 0;
 }
 
+// The replaced frame that `frame` stands in for since its loop's code deoptimised, or NULL. The loop goes
+// back to that frame before it enters code again, so that the stack does not grow with each deoptimisation.
+static Frame *original_frame(const Frame *frame) {
+    Frame *original = frame->caller && frame->caller->kind == FRAME_MAPPED ? frame->caller->caller : NULL;
+    return original && original->kind == FRAME_REPLACED && !original->pc ? original : NULL;
+}
+
 // At a loop header: polls, and finishes the method in compiled code if there is some. Returns whether it did.
 static __attribute__((noinline)) bool continue_compiled(Thread *thread, Frame *frame, Value *result) {
     thread_poll(thread);
@@ -115,13 +122,22 @@ static __attribute__((noinline)) bool continue_compiled(Thread *thread, Frame *f
     const void *code = hooks.loop_is_hot(thread, method, frame_bci(frame));
     if (!code)
         return false;
+    Frame *original = original_frame(frame);
+    if (original) {
+        memcpy(original->locals, frame->locals, method->max_locals * sizeof(Slot));
+        original->pc = frame->pc;
+        original->kind = FRAME_INTERPRETED;
+        frame->state->loop_limit = 0;
+        *result = (Value){0};
+        return true;
+    }
     // The frame stays for its lock, but must not keep alive what the loop lets go of.
     Slot locals[method->max_locals + 1];
     memcpy(locals, frame->locals, method->max_locals * sizeof(Slot));
     memset(frame->locals, 0, method->max_locals * sizeof(Slot));
     frame->kind = FRAME_REPLACED;
     *result = hooks.enter_loop(thread, method, code, locals);
-    return true;
+    return frame->kind == FRAME_REPLACED;
 }
 
 // The formatter does not know that these macros make labels.
@@ -352,8 +368,10 @@ Value interpreter_run(Thread *thread, const Frame *boundary) {
         if (LIKELY(++frame->state->loops < frame->state->loop_limit && !thread_poll_is_pending(thread)))
             DISPATCH();
         SAVE();
-        if (!continue_compiled(thread, frame, &result))
+        if (!continue_compiled(thread, frame, &result)) {
+            pc = frame->pc;
             DISPATCH();
+        }
         if (thread->exception)
             goto unwind;
         goto leave;

@@ -29,7 +29,8 @@ typedef struct ResumedFrame {
     uint32_t stack_size;
     const Slot *locals; // max_locals of them
     const Slot *stack;
-    Ref lock; // what the method must unlock when it ends, or 0
+    Ref lock;          // what the method must unlock when it ends, or 0
+    bool is_from_loop; // it goes on with the activation that hooks.enter_loop took over
 } ResumedFrame;
 
 typedef enum ResumeMode {
