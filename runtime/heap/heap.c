@@ -36,7 +36,8 @@ enum {
     SURVIVOR_SHARE = 4,                      // of eden
     WORTHWHILE_COPY_BYTES = MEGABYTE / 2,    // less is worth neither helpers nor early promotion
     DIRECT_PROMOTION_RUN = 12,
-    FIRST_OLD_BYTES = 48 * MEGABYTE,
+    FIRST_OLD_BYTES = 80 * MEGABYTE,
+    OLD_GROWTH_BYTES = 64 * MEGABYTE, // at least, between full collections
     FIRST_METADATA_BYTES = 32 * MEGABYTE,
     FREE_SHARE = 50, // the heap is full when less than one part in this many is free
     STRESS_FULL_PERIOD = 16,
@@ -177,7 +178,7 @@ static void run_young(void) {
         policy.direct_promotions = DIRECT_PROMOTION_RUN;
     policy.young_work = result.copied_bytes + result.scanned_cards * BYTES_PER_CARD_SCAN;
     size_t largest =
-        size_min(size_max(FREELY_GROWN_EDEN_BYTES, area_used_bytes(&heap.old)), heap_reservation.eden);
+        size_min(size_max(FREELY_GROWN_EDEN_BYTES, area_used_bytes(&heap.old) / 2), heap_reservation.eden);
     if (policy.young_work * EDEN_PER_WORK > policy.eden_bytes && policy.eden_bytes < largest)
         policy.eden_bytes = size_min(policy.eden_bytes * 2, largest);
 }
@@ -187,7 +188,7 @@ static void run_full(Effort effort) {
     collect_full((FullOptions){.traces_image = effort >= EFFORT_EXPLICIT,
                                .soft_idle_limit = effort == EFFORT_LAST_RESORT ? INT64_MIN : idle_limit});
     size_t live = area_used_bytes(&heap.old);
-    policy.old_threshold = size_max(live + size_max(live, FIRST_OLD_BYTES), vm_options.initial_heap / 3 * 2);
+    policy.old_threshold = size_max(live + size_max(live, OLD_GROWTH_BYTES), vm_options.initial_heap / 3 * 2);
     policy.metadata_threshold = size_max(FIRST_METADATA_BYTES, arena_releasable_bytes() / 2 * 3);
     trim_area(&heap.old, policy.old_threshold);
 }
@@ -283,9 +284,13 @@ static Ref take_old(size_t words) {
 }
 
 Ref heap_try_take(size_t words) {
-    if (is_large(words))
-        return is_full_collection_due(words_to_bytes(words)) ? 0 : take_old(words);
-    return area_take(&heap.eden, words);
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; // so that threads do not pass the limit together
+    if (!is_large(words))
+        return area_take(&heap.eden, words);
+    pthread_mutex_lock(&lock);
+    Ref start = is_full_collection_due(words_to_bytes(words)) ? 0 : take_old(words);
+    pthread_mutex_unlock(&lock);
+    return start;
 }
 
 static Ref collect_until_room(size_t words) {

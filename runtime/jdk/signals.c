@@ -13,7 +13,7 @@
 #include "runtime/threads/futex.h"
 #include "runtime/threads/x86-64/processor.h"
 
-#include <dlfcn.h>
+#include <link.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -30,6 +30,16 @@ static bool is_handled_by_java[NSIG] SAVED;
 static uint32_t pending_counts[NSIG];
 static uint32_t arrivals; // the dispatcher's futex
 static bool has_dispatcher;
+
+typedef struct CodeRange {
+    uintptr_t start, size;
+} CodeRange;
+
+static CodeRange library_code, linker_code; // of the C library and the dynamic linker
+
+static bool range_contains(CodeRange range, uintptr_t address) {
+    return address - range.start < range.size;
+}
 
 static void dispatch(Thread *thread, int number) {
     thread_unpark(thread);
@@ -59,14 +69,24 @@ static void *run_dispatcher(UNUSED void *argument) {
     }
 }
 
+static int find_library_code(struct dl_phdr_info *object, UNUSED size_t size, UNUSED void *context) {
+    for (const Elf64_Phdr *segment = object->dlpi_phdr; segment < object->dlpi_phdr + object->dlpi_phnum;
+         segment++) {
+        CodeRange range = {object->dlpi_addr + segment->p_vaddr, segment->p_memsz};
+        if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X))
+            continue;
+        if (range_contains(range, (uintptr_t)pthread_create))
+            library_code = range;
+        else if (object->dlpi_addr == getauxval(AT_BASE))
+            linker_code = range;
+    }
+    return 0;
+}
+
 static bool may_hold_library_lock(const ucontext_t *context) {
-    struct dl_find_object interrupted, library;
-    if (context_was_blocked(context) ||
-        _dl_find_object((void *)context_instruction(context), &interrupted) != 0)
-        return false;
-    _dl_find_object((void *)pthread_create, &library);
-    return interrupted.dlfo_map_start == library.dlfo_map_start ||
-           (uintptr_t)interrupted.dlfo_map_start == getauxval(AT_BASE);
+    uintptr_t address = (uintptr_t)context_instruction(context);
+    return !context_was_blocked(context) &&
+           (range_contains(library_code, address) || range_contains(linker_code, address));
 }
 
 static void send_again_soon(int number) {
@@ -119,6 +139,7 @@ static intptr_t set_handler(int number, intptr_t handler) {
 }
 
 void signals_install(void) {
+    dl_iterate_phdr(find_library_code, NULL);
     for (int number = 1; number < NSIG; number++)
         if (number == SIGQUIT || is_handled_by_java[number])
             set_handler(number, HANDLER_JAVA);

@@ -46,21 +46,28 @@ void thread_unpark(Thread *thread) {
         wait_out_safepoint(thread);
 }
 
+// Lets go of the mutex while it waits out a safepoint, whose owner may need it.
+static void unpark_with_mutex(Thread *thread, pthread_mutex_t *mutex) {
+    while (!try_to_run(thread) && !safepoint_is_owner(thread)) {
+        pthread_mutex_unlock(mutex);
+        wait_out_safepoint(thread);
+        thread_park(thread);
+        pthread_mutex_lock(mutex);
+    }
+}
+
 void thread_lock(Thread *thread, pthread_mutex_t *mutex) {
     if (pthread_mutex_trylock(mutex) == 0)
         return;
     thread_park(thread);
     pthread_mutex_lock(mutex);
-    thread_unpark(thread);
+    unpark_with_mutex(thread, mutex);
 }
 
 void thread_wait(Thread *thread, pthread_cond_t *condition, pthread_mutex_t *mutex) {
     thread_park(thread);
     pthread_cond_wait(condition, mutex);
-    // Without the mutex while it waits out a safepoint, whose owner may need it.
-    pthread_mutex_unlock(mutex);
-    thread_unpark(thread);
-    thread_lock(thread, mutex);
+    unpark_with_mutex(thread, mutex);
 }
 
 static void request_poll(Thread *thread) {
