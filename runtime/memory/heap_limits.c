@@ -28,12 +28,13 @@ static size_t default_maximum(size_t memory) {
     return align_up(size_max(maximum, vm_options.initial_heap), HUGE_PAGE_BYTES);
 }
 
-// Leaves half of a limited address space to stacks and libraries. The heap reserves about twice its maximum.
+// Leaves two thirds of a limited address space to code, stacks and libraries. The heap reserves nearly three
+// times its maximum.
 static size_t fit_address_space(size_t maximum) {
     struct rlimit limit;
     if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY || limit.rlim_cur < REGION_HEAP)
         return maximum;
-    return size_min(maximum, (limit.rlim_cur - REGION_HEAP) / 4);
+    return size_min(maximum, (limit.rlim_cur - REGION_HEAP) / 8);
 }
 
 size_t heap_reservation_choose(void) {
