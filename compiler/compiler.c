@@ -40,8 +40,7 @@ void compiler_start(CompilerMode mode) {
     if (mode == COMPILER_IMAGE)
         return;
     policy_start(mode);
-    if (installed_has_image_code() && policy_optimizes())
-        sampler_arm();
+    sampler_start();
 }
 
 void compiler_discard_image_code(void) {

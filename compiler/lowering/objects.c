@@ -1,6 +1,11 @@
 // Allocation, class initialisation and locks.
 #include "compiler/lowering/context.h"
 
+#include "runtime/threads/monitor.h"
+
+// The bits of a thin lock that count further entries, without the highest, so that one more cannot overflow.
+enum { STATUS_ENTRIES = 0x7C };
+
 // The size of the new object in the units of a Ref.
 static Operand allocation_units(Lowering *lowering, const Node *node) {
     if (node->op == OP_NEW)
@@ -73,14 +78,41 @@ void lower_initialize(Lowering *lowering, const Node *node) {
 }
 
 // Swaps the status between free and locked once by this thread, or goes on in a cold block.
-static MachineBlock *try_thin_lock(Lowering *lowering, Operand object, bool is_entering) {
-    MachineFunction *function = lowering->function;
-    Operand locked = machine_load(function, TYPE_INT, machine_in_thread(offsetof(Thread, lock_word)));
+static MachineBlock *try_first_entry(Lowering *lowering, MachineAddress status, Operand locked,
+                                     bool is_entering) {
     Operand expected = is_entering ? machine_int32(0) : locked;
-    Operand found = machine_exchange(function, MACHINE_COMPARE_AND_EXCHANGE, TYPE_INT,
-                                     machine_in_object(object, offsetof(Object, status)), expected,
-                                     is_entering ? locked : machine_int32(0));
+    Operand found = machine_exchange(lowering->function, MACHINE_COMPARE_AND_EXCHANGE, TYPE_INT, status,
+                                     expected, is_entering ? locked : machine_int32(0));
     return slow_path_if(lowering, (Condition){WHEN_NOT_EQUAL, found, expected});
+}
+
+// The same, but also counts further entries up or down, in longer code.
+static MachineBlock *try_any_entry(Lowering *lowering, MachineAddress status, Operand locked,
+                                   bool is_entering) {
+    MachineFunction *function = lowering->function;
+    MachineBlock *join = block_as_frequent(lowering);
+    MachineBlock *slow = block_for_slow_path(lowering);
+    Operand zero = machine_int32(0), entry = machine_int32(1 << STATUS_SHIFT);
+    Operand before = machine_load(function, TYPE_INT, status);
+    Operand stepped = machine_binary(function, is_entering ? MACHINE_ADD : MACHINE_SUBTRACT, before, entry);
+    Operand after = is_entering ? machine_select(function, WHEN_EQUAL, before, zero, locked, stepped)
+                                : machine_select(function, WHEN_EQUAL, before, locked, zero, stepped);
+    Operand owned = is_entering ? machine_select(function, WHEN_EQUAL, before, zero, locked, before) : before;
+    Operand difference = machine_binary(function, MACHINE_XOR, owned, locked);
+    leave_if(lowering, (Condition){WHEN_ANY_BITS, difference, machine_int32(~STATUS_ENTRIES)}, slow);
+    Operand is_set = machine_exchange(function, MACHINE_COMPARE_AND_SET, TYPE_INT, status, before, after);
+    machine_branch(function, WHEN_EQUAL, is_set, zero, slow, join);
+    function->current = slow;
+    return join;
+}
+
+static MachineBlock *try_thin_lock(Lowering *lowering, Operand object, bool is_entering) {
+    MachineAddress status = machine_in_object(object, offsetof(Object, status));
+    Operand locked =
+        machine_load(lowering->function, TYPE_INT, machine_in_thread(offsetof(Thread, lock_word)));
+    bool is_hot = lowering->compilation->tier == TIER_OPTIMIZED &&
+                  lowering->function->current->frequency >= MACHINE_COLD;
+    return (is_hot ? try_any_entry : try_first_entry)(lowering, status, locked, is_entering);
 }
 
 void lower_lock(Lowering *lowering, const Node *node) {

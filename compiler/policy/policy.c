@@ -28,7 +28,7 @@ THRESHOLD(Tier3DelayOff, 2, "Tasks for each optimising thread at which tier 2 gi
 THRESHOLD(TrapsBeforeRetirement, 4, "Traps that a method's compiled code may take before it is replaced");
 THRESHOLD(ImageTrapsBeforeRetirement, 64, "The same for image code");
 THRESHOLD(PerMethodRecompilationCutoff, 40, "Retirements after which a method is no longer optimised");
-THRESHOLD(ImageCodeSamples, 6,
+THRESHOLD(ImageCodeSamples, 2,
           "Samples in a method's image code after which it is profiled and compiled again");
 
 enum {
@@ -216,21 +216,20 @@ void policy_loops_counted(Thread *thread, Method *method, uint32_t bci) {
 
 void policy_image_code_sampled(Thread *thread, CompiledCode *code) {
     MethodRecord *record = method_record(code->method);
-    if (++record->samples < ImageCodeSamples)
+    if (installed_entry(code->method) != code) {
+        // The code has been replaced, so the frame is probably in a long loop.
+        if (code_of_caller(thread) == code)
+            code_deoptimize_caller(thread);
+        return;
+    }
+    if (++record->samples < ImageCodeSamples || is_trivial(code->method) || queue_has(record, false))
         return;
     record->samples = 0;
     record->is_sampled_hot = true;
-    if (installed_entry(code->method) != code) {
-        // The code was replaced long ago, so this frame is in a long loop.
-        code_deoptimize_caller(thread);
-    } else if (!is_trivial(code->method)) {
-        bool has_profile =
-            record->profile && is_profiled_enough(record) && !callees_start_profiling(thread, code->method);
-        if (has_profile)
-            request(thread, record, final_tier(record, false), NO_OSR_BCI);
-        else if (!installed_resume_profiling(record))
-            request(thread, record, TIER_PROFILED, NO_OSR_BCI);
-    }
+    if (record->profile && is_profiled_enough(record) && !callees_start_profiling(thread, code->method))
+        request(thread, record, final_tier(record, false), NO_OSR_BCI);
+    else if (!installed_resume_profiling(record))
+        request(thread, record, TIER_PROFILED, NO_OSR_BCI);
 }
 
 // A trap costs microseconds and a compilation milliseconds, so code survives its first few.

@@ -3,7 +3,6 @@
 #include "compiler/pipeline.h"
 #include "compiler/policy/installed.h"
 #include "compiler/policy/log.h"
-#include "compiler/policy/sampler.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/spans.h"
 #include "runtime/classes/loader.h"
@@ -166,8 +165,6 @@ void queue_request(Thread *thread, MethodRecord *record, Tier tier, int32_t osr_
         thread_start_internal("Compiler", run_tasks, new_thread);
     else if (has_work)
         pthread_cond_signal(&task_added);
-    if (DeoptimizeALot)
-        sampler_start_thread();
     if (waits)
         await_end(thread, record, is_loop);
 }
