@@ -36,6 +36,9 @@ void builder_add_generated_methods(Builder *builder);
 // Initialises each class for which that runs no code.
 void builder_initialize_trivial_classes(Builder *builder);
 
+// likely.c: adds and links the untrained methods that are close to the trained ones.
+void builder_add_likely_methods(Builder *builder);
+
 // initializers.c: runs the class initialisers that ran in training and are proved safe.
 void builder_initialize_early(Builder *builder);
 

@@ -108,15 +108,6 @@ static void link_method(Builder *builder, Method *method) {
     method->holder->failures = NULL;
 }
 
-// Linking generates classes, whose methods need linking in turn.
-void builder_link_new_methods(Builder *builder) {
-    builder_add_generated_methods(builder);
-    for (; builder->linked_count < builder->methods.count; builder_add_generated_methods(builder))
-        while (builder->linked_count < builder->methods.count)
-            link_method(builder, builder->methods.items[builder->linked_count++]);
-    builder_initialize_trivial_classes(builder);
-}
-
 // Verifying a class loads others.
 static void verify_loaded_classes(Builder *builder) {
     ClassList classes = snapshot_classes();
@@ -126,6 +117,15 @@ static void verify_loaded_classes(Builder *builder) {
     }
     free(classes.items);
     builder_initialize_trivial_classes(builder);
+}
+
+// Linking generates classes, whose methods need linking in turn.
+void builder_link_new_methods(Builder *builder) {
+    builder_add_generated_methods(builder);
+    for (; builder->linked_count < builder->methods.count; builder_add_generated_methods(builder))
+        while (builder->linked_count < builder->methods.count)
+            link_method(builder, builder->methods.items[builder->linked_count++]);
+    verify_loaded_classes(builder);
 }
 
 // A run seldom follows its training exactly, and loading one class or spinning one lambda costs as much as
@@ -148,13 +148,12 @@ void builder_link(Builder *builder) {
     builder_link_new_methods(builder);
     size_t first = 0;
     for (int64_t step = 0; step < ImageReach; step++) {
-        verify_loaded_classes(builder);
         link_untrained_methods(builder, &classes, first);
+        builder_link_new_methods(builder);
         first = classes.count;
         free(classes.items);
         classes = snapshot_classes();
     }
     free(classes.items);
-    verify_loaded_classes(builder);
-    builder_link_new_methods(builder);
+    builder_add_likely_methods(builder);
 }

@@ -104,18 +104,22 @@ static void read_header(Reader *reader, Image *image) {
 static const char *decode(Image *image) {
     static const char truncated[] = "is a truncated image", damaged[] = "is an image with a damaged header";
     const FileView *file = &image->file;
-    Prefix prefix;
-    if (file->size < sizeof prefix.magic || memcmp(file->bytes, empty_prefix.magic, sizeof prefix.magic) != 0)
+    Prefix prefix = {0};
+    ssize_t size = pread(image->descriptor, &prefix, sizeof prefix, 0);
+    if (memcmp(prefix.magic, empty_prefix.magic, sizeof prefix.magic) != 0)
         return "is not an image";
-    if (file->size < sizeof prefix)
+    if (size != sizeof prefix || file->size < sizeof prefix)
         return truncated;
-    memcpy(&prefix, file->bytes, sizeof prefix);
     if (prefix.version != FORMAT_VERSION)
         return "is an image from a later release of aotc, or a damaged one";
     if (prefix.header_size > file->size - sizeof prefix)
         return truncated;
-    Reader reader = {.next = file->bytes + sizeof prefix};
-    reader.end = reader.next + prefix.header_size;
+    // Touching it through the view would map its neighbours too, up to a whole huge page.
+    image->header_bytes = reallocate(NULL, (size_t)prefix.header_size + 1);
+    if (pread(image->descriptor, image->header_bytes, prefix.header_size, sizeof prefix) !=
+        prefix.header_size)
+        return truncated;
+    Reader reader = {.next = image->header_bytes, .end = image->header_bytes + prefix.header_size};
     if (content_hash(reader.next, prefix.header_size) != prefix.header_hash)
         return damaged;
     read_header(&reader, image);
@@ -139,16 +143,18 @@ Image *image_try_open(const char *path, const char **problem) {
     Image *image = allocate_zeroed(sizeof *image);
     image->path = path;
     *problem = attach(image, open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-    if (!*problem && image_is_packed(&image->file)) {
+    if (!*problem)
+        *problem = decode(image);
+    if (*problem && image_is_packed(&image->file)) {
         int unpacked = image_unpack(&image->file);
         file_view_close(&image->file);
         close(image->descriptor);
         *problem = attach(image, unpacked);
         if (unpacked < 0)
             *problem = "is a damaged compressed image";
+        if (!*problem)
+            *problem = decode(image);
     }
-    if (!*problem)
-        *problem = decode(image);
     if (!*problem)
         return image;
     image_close(image);
@@ -202,6 +208,7 @@ void image_close(Image *image) {
     free(image->header.class_path_entries.items);
     free(image->header.conditions.properties.items);
     free(image->header.conditions.dependencies.items);
+    free(image->header_bytes);
     free(image);
 }
 

@@ -65,6 +65,7 @@ struct Image {
     const char *path;
     int descriptor;
     FileView file;
+    uint8_t *header_bytes; // which the header's texts point into
     size_t data_start;
     ImageHeader header;
     bool is_ours; // this executable wrote it, so all of the header has been read
