@@ -44,8 +44,8 @@ void mapped_visit_references(UNUSED Thread *thread, Frame *record, RefVisitor vi
     for (bool found = mapped_frame_first(record, &frame); found; found = mapped_frame_next(&frame)) {
         const uint8_t *next = frame.site.rest;
         FOR_EACH_REGISTER(physical, (RegisterSet)site_read(&next))
-        if (frame.registers->values[physical].ref)
-            visit(&frame.registers->values[physical].ref, context);
+            if (frame.registers->values[physical].ref)
+                visit(&frame.registers->values[physical].ref, context);
         for (uint64_t count = site_read(&next); count; count--) {
             Ref *slot = (Ref *)mapped_frame_bottom(&frame) + site_read(&next);
             if (*slot)

@@ -7,6 +7,8 @@
 #include <string.h>
 
 FLAG_BOOL(VerifyMachineIR, false, "Check the machine IR of every compilation");
+FLAG_BOOL(Vectorize, true, "Run simple array loops in vector registers");
+FLAG_BOOL(HoistAddresses, true, "Compute the addresses of arrays outside the loops that index them");
 FLAG_TEXT(PrintMachineIR, NULL, "Print the machine IR of the methods whose names contain this text");
 
 static void print_if_wanted(const MachineFunction *function, const char *stage) {
@@ -23,12 +25,19 @@ static void print_if_wanted(const MachineFunction *function, const char *stage) 
 }
 
 CodeBuffer *code_generate(MachineFunction *function) {
+    bool uses_libmir = UseMIR && !function->is_for_image;
     machine_order_blocks(function);
+    if (function->compilation->tier == TIER_OPTIMIZED && !uses_libmir) {
+        if (Vectorize && machine_vectorize(function))
+            machine_order_blocks(function);
+        if (HoistAddresses)
+            machine_hoist_addresses(function);
+    }
     if (VerifyMachineIR)
         machine_check(function);
     print_if_wanted(function, "after lowering");
     uint32_t *use_counts = machine_remove_dead_code(function);
-    if (UseMIR && !function->is_for_image)
+    if (uses_libmir)
         return mir_generate(function);
     machine_combine(function, use_counts);
     const Allocation *allocation = machine_allocate_registers(function);

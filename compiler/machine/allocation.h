@@ -94,7 +94,7 @@ static inline bool allocation_is_full_call(const MachineInstruction *instruction
 
 static inline unsigned register_file_find(const RegisterFile *file, uint32_t id) {
     FOR_EACH_REGISTER(physical, file->occupied)
-    if (file->values[physical] == id)
-        return physical;
+        if (file->values[physical] == id)
+            return physical;
     return 0;
 }

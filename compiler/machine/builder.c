@@ -13,7 +13,7 @@ MachineFunction *machine_function_create(Compilation *compilation) {
 
 MachineBlock *machine_block_create(MachineFunction *function, float frequency) {
     MachineBlock *block = COMPILATION_NEW(function->compilation, MachineBlock, 1);
-    block->id = function->blocks.count;
+    block->id = function->block_count++;
     block->frequency = frequency;
     LIST_PUSH(function->compilation, function->blocks, block);
     return block;
@@ -160,6 +160,26 @@ Operand machine_load(MachineFunction *function, BasicType type, MachineAddress a
 
 void machine_store(MachineFunction *function, BasicType type, MachineAddress address, Operand value) {
     append_access(function, MACHINE_STORE, MACHINE_VOID, type, address)->operands[2] = value;
+}
+
+Operand machine_load_vector(MachineFunction *function, MachineType type, BasicType access,
+                            MachineAddress address) {
+    return append_access(function, MACHINE_LOAD_VECTOR, type, access, address)->result;
+}
+
+void machine_store_vector(MachineFunction *function, MachineAddress address, Operand value) {
+    append_access(function, MACHINE_STORE_VECTOR, MACHINE_VOID, TYPE_INT, address)->operands[2] = value;
+}
+
+Operand machine_vector(MachineFunction *function, MachineOpcode opcode, MachineType type, BasicType lane,
+                       int32_t immediate, Operand left, Operand right) {
+    MachineInstruction *instruction = append(function, opcode, type, machine_opcodes[opcode].operand_count);
+    instruction->access = lane;
+    instruction->immediate = immediate;
+    instruction->operands[0] = left;
+    if (instruction->operand_count > 1)
+        instruction->operands[1] = right;
+    return instruction->result;
 }
 
 void machine_check_null(MachineFunction *function, const MachineState *state, uint32_t trap) {

@@ -90,6 +90,13 @@ Operand machine_update(MachineFunction *function, MachineOpcode opcode, BasicTyp
 Operand machine_exchange(MachineFunction *function, MachineOpcode opcode, BasicType type,
                          MachineAddress address, Operand expected, Operand value);
 
+// Vectors; see ir.h. `right` is ignored by an opcode with one operand.
+Operand machine_load_vector(MachineFunction *function, MachineType type, BasicType access,
+                            MachineAddress address);
+void machine_store_vector(MachineFunction *function, MachineAddress address, Operand value);
+Operand machine_vector(MachineFunction *function, MachineOpcode opcode, MachineType type, BasicType lane,
+                       int32_t immediate, Operand left, Operand right);
+
 // Unless the condition holds, reports `trap` and goes on in the interpreter at the state's bci.
 void machine_guard(MachineFunction *function, MachineCondition condition, Operand left, Operand right,
                    const MachineState *state, uint32_t trap);

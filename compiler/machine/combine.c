@@ -48,10 +48,6 @@ static void merge_into_test(Combiner *combiner, MachineInstruction *test) {
     absorb(combiner, source);
 }
 
-static bool same_operand(Operand left, Operand right) {
-    return left.kind == right.kind && left.id == right.id && left.constant == right.constant;
-}
-
 // store(a, load(a) + b)
 static void merge_into_store(Combiner *combiner, MachineInstruction *store) {
     if (store->state || (store->access != TYPE_INT && store->access != TYPE_LONG))
@@ -61,8 +57,8 @@ static void merge_into_store(Combiner *combiner, MachineInstruction *store) {
         sum->position < combiner->memory_start || !sum->loaded_operand)
         return;
     if (sum->access == store->access && sum->space == store->space && sum->shift == store->shift &&
-        sum->immediate == store->immediate && same_operand(sum->operands[2], store->operands[0]) &&
-        same_operand(sum->operands[3], store->operands[1])) {
+        sum->immediate == store->immediate && machine_same_operand(sum->operands[2], store->operands[0]) &&
+        machine_same_operand(sum->operands[3], store->operands[1])) {
         store->opcode = MACHINE_ADD_TO_MEMORY;
         store->operands[2] = sum->operands[2 - sum->loaded_operand];
         absorb(combiner, sum);

@@ -33,6 +33,14 @@ MachineInstruction *machine_instruction_create(MachineFunction *function, Machin
     return instruction;
 }
 
+void machine_insert_before_ending(MachineBlock *block, MachineInstruction *first, MachineInstruction *last) {
+    MachineInstruction **link = &block->first;
+    while (*link != block->last)
+        link = &(*link)->next;
+    last->next = *link;
+    *link = first;
+}
+
 float machine_edge_frequency(const MachineBlock *from, const MachineBlock *to) {
     if (from->successor_count == 1)
         return from->frequency;

@@ -19,6 +19,8 @@ typedef enum __attribute__((packed)) MachineType {
     MACHINE_FLOAT,
     MACHINE_DOUBLE,
     MACHINE_REFERENCE, // a Ref that the collector updates; instructions treat it as an INT32
+    MACHINE_VECTOR16,  // of so many bytes; never live across a call or a safepoint
+    MACHINE_VECTOR32,
 } MachineType;
 
 typedef enum __attribute__((packed)) OperandKind {
@@ -126,7 +128,8 @@ enum {
 // division needs a divisor that is not zero. An operand count of -1 means any number.
 #define MACHINE_OPCODES(X) \
     X(PARAMETER, 0, MACHINE_IS_PURE) \
-    X(MOVE, 1, MACHINE_IS_PURE) /* keeps the bits, between any types; INT64 to 32 bits truncates */ \
+    X(MOVE, 1, MACHINE_IS_PURE) /* keeps the bits, between any types; narrowing truncates, but a REFERENCE \
+                                   must fit */ \
     X(ADD, 2, MACHINE_IS_PURE | MACHINE_IS_COMMUTATIVE) \
     X(SUBTRACT, 2, MACHINE_IS_PURE) \
     X(MULTIPLY, 2, MACHINE_IS_PURE | MACHINE_IS_COMMUTATIVE) \
@@ -172,8 +175,17 @@ enum {
     X(ATOMIC_SWAP, 3, MACHINE_HAS_ADDRESS)          /* likewise */ \
     X(COMPARE_AND_EXCHANGE, 4, MACHINE_HAS_ADDRESS) /* likewise */ \
     X(COMPARE_AND_SET, 4, MACHINE_HAS_ADDRESS)      /* gives 1 or 0 */ \
-    X(FENCE, 0, 0)                                  /* a full fence */ \
-    X(ORDERING, 0, 0)                               /* an acquire and release fence */ \
+    /* On vectors. `access` is the type of a lane. */ \
+    X(LOAD_VECTOR, 2, MACHINE_IS_PURE | MACHINE_HAS_ADDRESS) /* a narrow `access` is extended to INT32 */ \
+    X(STORE_VECTOR, 3, MACHINE_HAS_ADDRESS) \
+    X(LANEWISE, 2, \
+      MACHINE_IS_PURE) /* the opcode `immediate` in each lane; a shift count is a DOUBLE's bits */ \
+    X(SPREAD, 1, MACHINE_IS_PURE) /* the bits of a FLOAT or DOUBLE, repeated */ \
+    X(WIDEN, 1, MACHINE_IS_PURE)  /* converts to lanes of the type `immediate`; VOID zero-extends to long */ \
+    X(LANES_DOWN, 1, MACHINE_IS_PURE) /* as many bytes as `immediate` says, from that offset */ \
+    X(END_VECTORS, 0, 0)              /* no vector is live */ \
+    X(FENCE, 0, 0)                    /* a full fence */ \
+    X(ORDERING, 0, 0)                 /* an acquire and release fence */ \
     X(SPIN_WAIT, 0, 0) \
     X(KEEP_ALIVE, 1, 0) /* a unary operation of type VOID */ \
     X(GUARD, 2, 0) \
@@ -198,6 +210,10 @@ typedef enum __attribute__((packed)) MachineOpcode {
 #undef X
         MACHINE_OPCODE_COUNT
 } MachineOpcode;
+
+// For LANEWISE: all ones where the comparison holds.
+#define LANES_EQUAL MACHINE_SET
+#define LANES_GREATER MACHINE_COMPARE
 
 typedef struct MachineOpcodeInfo {
     const char *name;
@@ -256,7 +272,7 @@ typedef struct MachineBlock {
 typedef struct MachineLoop {
     struct MachineLoop *parent;
     MachineBlock *header, *last;
-    bool has_inner_loop;
+    bool has_inner_loop, has_side_entrance;
 } MachineLoop;
 
 #define MACHINE_COLD 0.001F
@@ -270,6 +286,7 @@ typedef struct MachineFunction {
     bool is_for_image; // so it uses only what every supported processor has
 
     LIST(MachineBlock *) blocks; // the entry first; no edge leads to it
+    uint32_t block_count;        // 1 + the highest id
     uint32_t register_count;     // 1 + the highest id
     MachineBlock *current;       // where the builder appends; set it freely
 } MachineFunction;
@@ -291,6 +308,14 @@ static inline bool machine_type_is_floating(MachineType type) {
 
 static inline bool machine_type_is_wide(MachineType type) {
     return type == MACHINE_INT64 || type == MACHINE_DOUBLE;
+}
+
+static inline unsigned machine_type_size(MachineType type) {
+    return type >= MACHINE_VECTOR16 ? 16U << (type - MACHINE_VECTOR16) : machine_type_is_wide(type) ? 8 : 4;
+}
+
+static inline bool machine_same_operand(Operand left, Operand right) {
+    return left.kind == right.kind && left.id == right.id && left.constant == right.constant;
 }
 
 static inline bool machine_opcode_has(MachineOpcode opcode, unsigned flags) {
@@ -320,5 +345,7 @@ static inline bool machine_is_safepoint(const MachineInstruction *instruction) {
 // An instruction that is in no block yet.
 MachineInstruction *machine_instruction_create(MachineFunction *function, MachineOpcode opcode,
                                                size_t operand_count);
+// Puts a chain of instructions just before the one that ends the block.
+void machine_insert_before_ending(MachineBlock *block, MachineInstruction *first, MachineInstruction *last);
 // An estimate of how often control goes from a block to its successor.
 float machine_edge_frequency(const MachineBlock *from, const MachineBlock *to);

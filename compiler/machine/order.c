@@ -23,8 +23,12 @@ static void sort_in_reverse_postorder(MachineFunction *function) {
     uint32_t total = function->blocks.count, depth = 0, first = total;
     MachineBlock **sorted = COMPILATION_NEW(function->compilation, MachineBlock *, total);
     Visit *stack = COMPILATION_NEW(function->compilation, Visit, total);
-    for (uint32_t i = 0; i < total; i++)
-        function->blocks.items[i]->order = UNREACHED;
+    for (uint32_t i = 0; i < total; i++) {
+        MachineBlock *block = function->blocks.items[i];
+        block->order = UNREACHED;
+        block->predecessor_count = 0;
+        block->loop = NULL;
+    }
     stack[depth++] = (Visit){function->blocks.items[0], 0};
     while (depth) {
         Visit *top = &stack[depth - 1];
@@ -98,6 +102,7 @@ static void fill_loop(LoopSearch *search) {
             for (; inner != loop; inner = inner->parent ? inner->parent : loop)
                 reach(search, inner->header);
         }
+        loop->has_side_entrance |= block->predecessors[0]->order < loop->header->order;
         for (uint32_t i = 0; i < block->predecessor_count; i++)
             reach(search, block->predecessors[i]);
     }

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 static void print_operand(FILE *file, Operand operand) {
-    char type = "vilfdr"[operand.type];
+    char type = "vilfdrxy"[operand.type];
     switch (operand.kind) {
     case OPERAND_NONE: fputs("_", file); break;
     case OPERAND_REGISTER: fprintf(file, "%c%u", type, operand.id); break;

@@ -117,19 +117,19 @@ static void assign_slots(Resolver *resolver) {
     }
     if (events.count)
         qsort(events.items, events.count, sizeof(uint64_t), compare_keys);
-    IdList free_slots[2] = {0}; // narrow and wide
+    IdList free_slots[4] = {0}; // of 4, 8, 16 and 32 bytes
     for (uint32_t i = 0; i < events.count; i++) {
         VirtualRegister *value = &resolver->registers[(uint32_t)events.items[i]];
-        bool is_wide = machine_type_is_wide(value->type);
-        IdList *slots = &free_slots[is_wide];
+        unsigned size = machine_type_size(value->type);
+        IdList *slots = &free_slots[__builtin_ctz(size) - 2];
         if (events.items[i] >> 32 & 1) {
             LIST_PUSH(resolver->compilation, *slots, value->slot);
         } else if (slots->count) {
             value->slot = slots->items[--slots->count];
         } else {
             value->slot = allocation->spill_size;
-            allocation->spill_size += 8;
-            if (!is_wide)
+            allocation->spill_size += align_up(size, 8);
+            if (size == 4)
                 LIST_PUSH(resolver->compilation, *slots, value->slot + 4);
         }
     }
@@ -198,11 +198,7 @@ static void insert_edge_moves(Resolver *resolver, const EdgeFix *edge) {
             if (edge->from->successors[i] == edge->to)
                 edge->from->successors[i] = block;
     }
-    MachineInstruction **link = &block->first;
-    while (*link != block->last)
-        link = &(*link)->next;
-    edge->moves->next = *link;
-    *link = edge->moves;
+    machine_insert_before_ending(block, edge->moves, edge->moves);
 }
 
 void allocation_resolve(Allocation *allocation) {

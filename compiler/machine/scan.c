@@ -22,7 +22,8 @@ typedef struct Scan {
 } Scan;
 
 static RegisterSet registers_for(MachineType type) {
-    return machine_type_is_floating(type) ? target_floating_registers : target_integer_registers;
+    return machine_type_is_floating(type) || type >= MACHINE_VECTOR16 ? target_floating_registers
+                                                                      : target_integer_registers;
 }
 
 static void occupy(Scan *scan, unsigned physical, uint32_t id) {
@@ -187,8 +188,8 @@ static unsigned place_result(Scan *scan, const MachineInstruction *instruction, 
     RegisterSet choices = registers_for(instruction->result.type), shared = 0, best = 0;
     if (machine_opcode_has(instruction->opcode, MACHINE_IS_CALL)) {
         FOR_EACH_REGISTER(physical, scan->file.occupied)
-        if (dies_here(scan, scan->file.values[physical]))
-            shared |= register_bit(physical);
+            if (dies_here(scan, scan->file.values[physical]))
+                shared |= register_bit(physical);
     } else {
         choices &= ~constraints.clobbers;
         for (unsigned i = 0; i < instruction->operand_count; i++) {
@@ -452,7 +453,7 @@ static void scan_block(Scan *scan, const MachineBlock *block) {
         if (block->successors[i]->order <= block->order)
             review_back_edge(scan, block->successors[i]);
     FOR_EACH_REGISTER(physical, scan->file.occupied)
-    vacate(scan, physical);
+        vacate(scan, physical);
 }
 
 Allocation *machine_allocate_registers(MachineFunction *function) {

@@ -1,4 +1,4 @@
-// What register allocation needs to know about the processor.
+// What register allocation and vectorisation need to know about the processor.
 //
 // Physical registers are numbered below 32, the floating ones from 16. Number 0 is never allocated, so it can
 // mean "none"; the emitter keeps it, and one floating register, as scratch.
@@ -35,3 +35,7 @@ unsigned target_cheapest_register(RegisterSet choices);
 unsigned target_parameter_register(const MachineFunction *function, unsigned number);
 // For each operand of a call, the register in which it is passed, or 0.
 void target_argument_registers(const MachineInstruction *call, uint8_t *registers);
+
+// The size of the largest vector, and whether a LANEWISE operation exists.
+unsigned target_vector_bytes(const MachineFunction *function);
+bool target_has_lane_operation(MachineOpcode operation, BasicType lane);

@@ -128,6 +128,25 @@ void x86_encode(Assembler *assembler, unsigned width, Encoding encoding, unsigne
     encode_place(assembler, next, physical, place);
 }
 
+void x86_encode_vex(Assembler *assembler, unsigned width, Encoding encoding, unsigned physical,
+                    unsigned source, Place place) {
+    unsigned bits = extension_bits(width, physical, place), legacy = encoding & 0xFF000000;
+    unsigned prefix = legacy == PREFIX_66 ? 1 : legacy == PREFIX_F3 ? 2 : legacy == PREFIX_F2 ? 3 : 0;
+    unsigned escape = (uint8_t)(encoding >> 8), map = escape == 0x0F ? 1 : escape == 0x38 ? 2 : 3;
+    unsigned last = (~source & 15) << 3 | (width == 32) << 2 | prefix;
+    uint8_t *next = reserve(assembler);
+    if (map == 1 && !(bits & ~4U)) {
+        *next++ = 0xC5;
+        *next++ = (uint8_t)((~bits & 4) << 5 | last);
+    } else {
+        *next++ = 0xC4;
+        *next++ = (uint8_t)((~bits & 7) << 5 | map);
+        *next++ = (uint8_t)((bits & 8) << 4 | last);
+    }
+    *next++ = (uint8_t)encoding;
+    encode_place(assembler, next, physical, place);
+}
+
 void x86_plain(Assembler *assembler, unsigned instruction) {
     assembler_data(assembler, instruction, instruction > UINT8_MAX ? 2 : 1);
 }
@@ -186,10 +205,28 @@ static void move_immediate(Assembler *assembler, unsigned width, Place target, i
     }
 }
 
+static void move_vector(Assembler *assembler, unsigned width, Place target, Place source) {
+    if (target.kind != PLACE_REGISTER && source.kind != PLACE_REGISTER) {
+        for (unsigned offset = 0; offset < width; offset += 8)
+            x86_move(assembler, 8, in_memory(target.base, target.value + offset),
+                     in_memory(source.base, source.value + offset));
+        return;
+    }
+    bool loads = target.kind == PLACE_REGISTER;
+    Encoding encoding = loads ? X86_MOVUPS : X86_MOVUPS_STORE;
+    if (width == 32)
+        x86_encode_vex(assembler, width, encoding, loads ? target.base : source.base, 0,
+                       loads ? source : target);
+    else
+        x86_encode(assembler, 4, encoding, loads ? target.base : source.base, loads ? source : target);
+}
+
 void x86_move(Assembler *assembler, unsigned width, Place target, Place source) {
     if (target.kind == PLACE_REGISTER && place_is(source, target.base))
         return;
-    if (is_floating_register(target)) {
+    if (width > 8) {
+        move_vector(assembler, width, target, source);
+    } else if (is_floating_register(target)) {
         move_to_floating(assembler, width, target.base, source);
     } else if (source.kind == PLACE_IMMEDIATE) {
         move_immediate(assembler, width, target, source.value);
@@ -273,14 +310,8 @@ void x86_shift(Assembler *assembler, unsigned width, Shift shift, unsigned targe
 
 void x86_shift_bmi2(Assembler *assembler, unsigned width, Shift shift, unsigned target, Place source,
                     unsigned count) {
-    unsigned bits = extension_bits(width, target, source);
-    unsigned prefix = shift == X86_SHL ? 1 : shift == X86_SAR ? 2 : 3;
-    uint8_t *next = reserve(assembler);
-    *next++ = 0xC4;
-    *next++ = (uint8_t)((~bits & 7) << 5 | 2);
-    *next++ = (uint8_t)((bits & 8) << 4 | (~count & 15) << 3 | prefix);
-    *next++ = 0xF7;
-    encode_place(assembler, next, target, source);
+    Encoding prefix = shift == X86_SHL ? PREFIX_66 : shift == X86_SAR ? PREFIX_F3 : PREFIX_F2;
+    x86_encode_vex(assembler, width, prefix | 0x0F38F7, target, count, source);
 }
 
 void x86_swap_bytes(Assembler *assembler, unsigned width, unsigned physical) {

@@ -30,7 +30,8 @@ typedef enum Unary { X86_NOT = 2, X86_NEG, X86_MUL, X86_IMUL_WIDE, X86_DIV, X86_
 typedef uint32_t Encoding;
 enum {
     X86_MOVSXD = 0x63, X86_TEST = 0x85 /* * */, X86_XCHG = 0x87, X86_STORE = 0x89 /* * */, X86_LOAD = 0x8B,
-    X86_LEA = 0x8D, X86_MOVSS = 0x0F10, X86_MOVSS_STORE = 0x0F11, X86_MOVAPS = 0x0F28, X86_CVTSI2SS = 0x0F2A,
+    X86_LEA = 0x8D, X86_MOVUPS = 0x0F10, X86_MOVUPS_STORE = 0x0F11,
+    X86_MOVSS = 0x0F10, X86_MOVSS_STORE = 0x0F11, X86_MOVAPS = 0x0F28, X86_CVTSI2SS = 0x0F2A,
     X86_CVTTSS2SI = 0x0F2C, X86_UCOMISS = 0x0F2E, X86_CMOV = 0x0F40, X86_SQRTSS = 0x0F51, X86_ANDPS = 0x0F54,
     X86_ORPS = 0x0F56, X86_XORPS = 0x0F57, X86_ADDSS = 0x0F58, X86_MULSS = 0x0F59, X86_CVTSS2SD = 0x0F5A,
     X86_SUBSS = 0x0F5C, X86_MINSS = 0x0F5D, X86_DIVSS = 0x0F5E, X86_MAXSS = 0x0F5F, X86_MOVD = 0x0F6E,
@@ -111,6 +112,9 @@ uint32_t assembler_offset(const Assembler *assembler, Label label);
 
 // `width` is the operand size in bytes. For an instruction that has none, it is 4.
 void x86_encode(Assembler *assembler, unsigned width, Encoding encoding, unsigned physical, Place place);
+// With a VEX prefix, and `source` as a further register operand, or 0. `width` may be 16 or 32 too.
+void x86_encode_vex(Assembler *assembler, unsigned width, Encoding encoding, unsigned physical,
+                    unsigned source, Place place);
 void x86_plain(Assembler *assembler, unsigned instruction);
 // Between any two places, of either kind of register; it uses rax if both are in memory. A move of 4 bytes
 // from a register to itself is left out. It keeps the flags.

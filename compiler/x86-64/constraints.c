@@ -5,7 +5,7 @@
 
 #include <cpuid.h>
 
-FLAG_BOOL(UseBitInstructions, true, "Let JIT code use BMI1, BMI2 and lzcnt if the processor has them");
+FLAG_BOOL(UseX86Level3, true, "Let JIT code use AVX2, BMI1, BMI2 and lzcnt if the processor has them");
 
 enum {
     RESERVED = 1 << RAX | 1 << RSP | 1 << REGION_REGISTER | 1 << THREAD_REGISTER,
@@ -15,20 +15,25 @@ enum {
 const RegisterSet target_integer_registers = 0xFFFF & ~RESERVED, target_floating_registers = 0x7FFF0000;
 const uint8_t x86_argument_registers[INTEGER_ARGUMENT_REGISTERS] = {RDI, RSI, RDX, RCX, R8, R9};
 
-static bool processor_has_bit_instructions;
+static bool processor_has_level_3;
 
 static void ask_processor(void) {
     unsigned a, b, c, d;
-    processor_has_bit_instructions = __get_cpuid_count(7, 0, &a, &b, &c, &d) && b & bit_BMI && b & bit_BMI2 &&
-                                     __get_cpuid(0x80000001, &a, &b, &c, &d) && c & bit_LZCNT;
+    if (!__get_cpuid(1, &a, &b, &c, &d) || !(c & bit_OSXSAVE))
+        return;
+    __asm__ volatile("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
+    bool kernel_saves_vectors = (a & 6) == 6;
+    processor_has_level_3 = kernel_saves_vectors && __get_cpuid_count(7, 0, &a, &b, &c, &d) && b & bit_AVX2 &&
+                            b & bit_BMI && b & bit_BMI2 && __get_cpuid(0x80000001, &a, &b, &c, &d) &&
+                            c & bit_LZCNT;
 }
 
-bool x86_has_bit_instructions(const MachineFunction *function) {
+bool x86_has_level_3(const MachineFunction *function) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (function->is_for_image || !UseBitInstructions)
+    if (function->is_for_image || !UseX86Level3)
         return false;
     pthread_once(&once, ask_processor);
-    return processor_has_bit_instructions;
+    return processor_has_level_3;
 }
 
 // First those that need no REX prefix; of these, rcx and rdx last, since some instructions take them.
@@ -92,7 +97,7 @@ static Constraints shift(const MachineFunction *function, const MachineInstructi
     if (instruction->operands[1].kind == OPERAND_CONSTANT)
         return constraints;
     bool rotates = instruction->opcode == MACHINE_ROTATE_LEFT || instruction->opcode == MACHINE_ROTATE_RIGHT;
-    if (rotates || !x86_has_bit_instructions(function))
+    if (rotates || !x86_has_level_3(function))
         constraints.clobbers = register_bit(RCX);
     return constraints;
 }
@@ -142,8 +147,10 @@ Constraints target_constraints(const MachineFunction *function, const MachineIns
     case MACHINE_BRANCH: return comparison(instruction);
     case MACHINE_ADDRESS:
     case MACHINE_LOAD:
+    case MACHINE_LOAD_VECTOR:
     case MACHINE_MARK_CARD: return (Constraints){.in_register = 3, .may_share = ALL_OPERANDS};
     case MACHINE_STORE:
+    case MACHINE_STORE_VECTOR:
     case MACHINE_ADD_TO_MEMORY:
         return (Constraints){.in_register = 3 | register_or_immediate(instruction, 2)};
     case MACHINE_ATOMIC_ADD:
@@ -155,6 +162,12 @@ Constraints target_constraints(const MachineFunction *function, const MachineIns
                                  instruction->operands[1].kind == OPERAND_NONE ? 0 : register_bit(RDX),
                              .in_register = 0xB,
                              .may_share = ALL_OPERANDS};
+    case MACHINE_LANEWISE:
+        return (Constraints){
+            .in_register = 3, .may_share = x86_has_level_3(function) ? 3 : 1, .should_share = 1};
+    case MACHINE_SPREAD:
+    case MACHINE_WIDEN:
+    case MACHINE_LANES_DOWN: return (Constraints){.in_register = 1, .may_share = 1};
     case MACHINE_CALL_JAVA:
     case MACHINE_CALL_RUNTIME: return (Constraints){.clobbers = all};
     case MACHINE_CALL_LEAF: return (Constraints){.clobbers = all & ~(RegisterSet)PRESERVED_BY_C};

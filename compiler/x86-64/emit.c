@@ -121,7 +121,7 @@ static void emit_epilogue(Emitter *emitter) {
 static void emit_return(Emitter *emitter, const MachineInstruction *instruction) {
     if (instruction->operand_count) {
         MachineType type = instruction->operands[0].type;
-        x86_load(emitter->assembler, width_of(type), machine_type_is_floating(type) ? XMM0 : RAX,
+        x86_load(emitter->assembler, machine_type_size(type), machine_type_is_floating(type) ? XMM0 : RAX,
                  emitter_operand(emitter, instruction, 0));
     }
     emit_epilogue(emitter);
@@ -132,7 +132,8 @@ static void emit_parameter(Emitter *emitter, const MachineInstruction *parameter
     Place place = x86_parameter_place(emitter->allocation->function, (unsigned)parameter->immediate);
     if (place.kind == PLACE_MEMORY) {
         place.value += emitter->buffer->frame_size + 8;
-        x86_load(emitter->assembler, width_of(parameter->result.type), parameter->result.physical, place);
+        x86_load(emitter->assembler, machine_type_size(parameter->result.type), parameter->result.physical,
+                 place);
     }
 }
 
@@ -181,7 +182,8 @@ static void load_constants(Emitter *emitter, const MachineInstruction *instructi
         unsigned physical = operand.physical;
         if (physical && operand.kind != OPERAND_REGISTER) {
             operand.physical = 0;
-            x86_load(emitter->assembler, width_of(operand.type), physical, emitter_place(emitter, operand));
+            x86_load(emitter->assembler, machine_type_size(operand.type), physical,
+                     emitter_place(emitter, operand));
         }
     }
 }
@@ -203,7 +205,7 @@ static void emit_block(Emitter *emitter, const MachineBlock *block) {
         load_constants(emitter, instruction);
         if (!emit_memory_instruction(emitter, instruction) &&
             !emit_floating_instruction(emitter, instruction) &&
-            !emit_integer_instruction(emitter, instruction))
+            !emit_integer_instruction(emitter, instruction) && !emit_vector_instruction(emitter, instruction))
             emit_control(emitter, instruction);
     }
 }
@@ -266,7 +268,7 @@ void target_emit(const Allocation *allocation, CodeBuffer *buffer) {
     Emitter emitter = {.assembler = &assembler,
                        .allocation = allocation,
                        .buffer = buffer,
-                       .has_bit_instructions = x86_has_bit_instructions(function),
+                       .has_level_3 = x86_has_level_3(function),
                        .block_labels = COMPILATION_NEW(function->compilation, Label, function->blocks.count)};
     for (uint32_t i = 0; i < function->blocks.count; i++)
         emitter.block_labels[i] = assembler_label(&assembler);

@@ -23,7 +23,7 @@ static unsigned cycle_scratch(const Move *moves, unsigned count, bool is_rax_tak
     for (unsigned i = 0; i < count; i++)
         if (moves[i].target.kind == PLACE_MEMORY && moves[i].source.kind != PLACE_REGISTER)
             return XMM15;
-    return is_rax_taken || moves[0].source.base >= XMM0 ? XMM15 : RAX;
+    return is_rax_taken || moves[0].source.base >= XMM0 || moves[0].width > 8 ? XMM15 : RAX;
 }
 
 static void emit_moves(Assembler *assembler, Move *moves, unsigned count, bool is_rax_taken) {
@@ -52,8 +52,8 @@ void emit_move_all(Emitter *emitter, const MachineInstruction *instruction) {
     Move *moves = COMPILATION_NEW(emitter->assembler->compilation, Move, count);
     for (size_t i = 0; i < count; i++) {
         const Operand *pair = &instruction->operands[2 * i];
-        moves[i] =
-            (Move){emitter_place(emitter, pair[0]), emitter_place(emitter, pair[1]), width_of(pair[0].type)};
+        moves[i] = (Move){emitter_place(emitter, pair[0]), emitter_place(emitter, pair[1]),
+                          machine_type_size(pair[0].type)};
     }
     emit_moves(emitter->assembler, moves, count, false);
 }
@@ -65,7 +65,7 @@ static void pass_arguments(Emitter *emitter, const MachineInstruction *call) {
     for (unsigned i = x86_first_argument(call, &cursor); i < call->operand_count; i++) {
         Operand argument = call->operands[i];
         Move move = {x86_argument_place(argument_next(&cursor, machine_type_is_floating(argument.type))),
-                     emitter_place(emitter, argument), width_of(argument.type)};
+                     emitter_place(emitter, argument), machine_type_size(argument.type)};
         if (move.target.kind == PLACE_REGISTER)
             moves[count++] = move;
         else
@@ -80,7 +80,7 @@ static void pass_arguments(Emitter *emitter, const MachineInstruction *call) {
 // No allocated register may change, so the first argument goes in rax and the others on the stack.
 static void pass_rare_arguments(Emitter *emitter, const MachineInstruction *call) {
     for (unsigned i = call->operand_count; i-- > 0;)
-        x86_move(emitter->assembler, width_of(call->operands[i].type),
+        x86_move(emitter->assembler, machine_type_size(call->operands[i].type),
                  i ? in_memory(RSP, (int64_t)(i - 1) * 8) : in_register(RAX),
                  emitter_place(emitter, call->operands[i]));
 }
@@ -115,6 +115,6 @@ void emit_call(Emitter *emitter, const MachineInstruction *call) {
     if (call->state)
         emitter_site(emitter, call, 0);
     if (call->result.physical)
-        x86_load(assembler, width_of(call->result.type), call->result.physical,
+        x86_load(assembler, machine_type_size(call->result.type), call->result.physical,
                  in_register(machine_type_is_floating(call->result.type) ? XMM0 : RAX));
 }

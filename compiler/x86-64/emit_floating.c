@@ -5,7 +5,7 @@
 // "below" is true, and the other conditions exchange their operands.
 Flags emit_floating_condition(Emitter *emitter, MachineCondition condition, const Operand *operands) {
     Assembler *assembler = emitter->assembler;
-    unsigned width = width_of(operands[0].type);
+    unsigned width = machine_type_size(operands[0].type);
     bool swap = condition == WHEN_LESS || condition == WHEN_LESS_EQUAL || condition == WHEN_ABOVE ||
                 condition == WHEN_ABOVE_EQUAL;
     Place left = emitter_place(emitter, operands[swap]), right = emitter_place(emitter, operands[!swap]);
@@ -39,20 +39,20 @@ static Place start_binary(Emitter *emitter, const MachineInstruction *instructio
     unsigned result = instruction->result.physical;
     bool swap = machine_opcode_has(instruction->opcode, MACHINE_IS_COMMUTATIVE) &&
                 instruction->operands[1].physical == result;
-    x86_load(emitter->assembler, width_of(instruction->result.type), result,
+    x86_load(emitter->assembler, machine_type_size(instruction->result.type), result,
              emitter_operand(emitter, instruction, swap));
     return emitter_operand(emitter, instruction, !swap);
 }
 
 static void emit_binary(Emitter *emitter, const MachineInstruction *instruction, Encoding encoding) {
-    x86_scalar(emitter->assembler, width_of(instruction->result.type), encoding, instruction->result.physical,
-               start_binary(emitter, instruction));
+    x86_scalar(emitter->assembler, machine_type_size(instruction->result.type), encoding,
+               instruction->result.physical, start_binary(emitter, instruction));
 }
 
 // The processor's minimum and maximum are right except for NaN, and for zeros of different signs.
 static void emit_extreme(Emitter *emitter, const MachineInstruction *instruction) {
     Assembler *assembler = emitter->assembler;
-    unsigned result = instruction->result.physical, width = width_of(instruction->result.type);
+    unsigned result = instruction->result.physical, width = machine_type_size(instruction->result.type);
     bool is_minimum = instruction->opcode == MACHINE_MINIMUM;
     Label ordinary = assembler_label(assembler), unordered = assembler_label(assembler);
     Label done = assembler_label(assembler);
@@ -74,7 +74,7 @@ static void emit_extreme(Emitter *emitter, const MachineInstruction *instruction
 static void emit_unary(Emitter *emitter, const MachineInstruction *instruction) {
     Assembler *assembler = emitter->assembler;
     MachineOpcode opcode = instruction->opcode;
-    unsigned result = instruction->result.physical, width = width_of(instruction->operands[0].type);
+    unsigned result = instruction->result.physical, width = machine_type_size(instruction->operands[0].type);
     x86_load(assembler, width, result, emitter_operand(emitter, instruction, 0));
     if (opcode == MACHINE_NEGATE || opcode == MACHINE_ABSOLUTE) {
         int64_t sign = width == 8 ? INT64_MIN : INT32_MIN;
@@ -86,7 +86,7 @@ static void emit_unary(Emitter *emitter, const MachineInstruction *instruction) 
     } else if (opcode != MACHINE_CONVERT) {
         x86_scalar(assembler, width, X86_ROUNDSS, result, in_register(result));
         assembler_data(assembler, opcode == MACHINE_FLOOR ? 9 : opcode == MACHINE_CEILING ? 10 : 8, 1);
-    } else if (width != width_of(instruction->result.type)) {
+    } else if (width != machine_type_size(instruction->result.type)) {
         x86_scalar(assembler, width, X86_CVTSS2SD, result, in_register(result));
     }
 }
@@ -101,7 +101,7 @@ static void emit_to_floating(Emitter *emitter, const MachineInstruction *instruc
     if (value.kind == PLACE_IMMEDIATE)
         value = assembler_constant(assembler, value.value);
     x86_load(assembler, 8, instruction->result.physical, immediate(0));
-    x86_encode(assembler, width_of(instruction->operands[0].type),
+    x86_encode(assembler, machine_type_size(instruction->operands[0].type),
                precision_prefix(instruction->result.type) | X86_CVTSI2SS, instruction->result.physical,
                value);
 }
@@ -109,7 +109,7 @@ static void emit_to_floating(Emitter *emitter, const MachineInstruction *instruc
 // The processor gives the least integer for all that is out of range, and only that overflows when 1 is taken
 // off.
 static void emit_to_integer(Emitter *emitter, const MachineInstruction *instruction) {
-    unsigned result = instruction->result.physical, width = width_of(instruction->result.type);
+    unsigned result = instruction->result.physical, width = machine_type_size(instruction->result.type);
     x86_encode(emitter->assembler, width, precision_prefix(instruction->operands[0].type) | X86_CVTTSS2SI,
                result, emitter_operand(emitter, instruction, 0));
     x86_arithmetic(emitter->assembler, width, X86_CMP, in_register(result), immediate(1));
@@ -121,10 +121,10 @@ void emit_saturation(Emitter *emitter, const SlowPath *path) {
     Operand value = path->instruction->operands[0], result = path->instruction->result;
     Label unordered = assembler_label(assembler);
     x86_load(assembler, 8, XMM15, immediate(0));
-    x86_scalar(assembler, width_of(value.type), X86_UCOMISS, value.physical, in_register(XMM15));
+    x86_scalar(assembler, machine_type_size(value.type), X86_UCOMISS, value.physical, in_register(XMM15));
     x86_jump(assembler, IF_PARITY, unordered);
     x86_jump(assembler, IF_BELOW, path->back);
-    x86_unary(assembler, width_of(result.type), X86_NOT, in_register(result.physical));
+    x86_unary(assembler, machine_type_size(result.type), X86_NOT, in_register(result.physical));
     x86_jump(assembler, ALWAYS, path->back);
     assembler_bind(assembler, unordered);
     x86_load(assembler, 4, result.physical, immediate(0));

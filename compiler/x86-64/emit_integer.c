@@ -22,7 +22,7 @@ Flags emit_condition(Emitter *emitter, const MachineInstruction *instruction) {
     if (machine_type_is_floating(type))
         return emit_floating_condition(emitter, instruction->condition, instruction->operands);
     unsigned width =
-        instruction->loaded_operand ? 1U << type_size_shift(instruction->access) : width_of(type);
+        instruction->loaded_operand ? 1U << type_size_shift(instruction->access) : machine_type_size(type);
     Place left = emitter_operand(emitter, instruction, 0), right = emitter_operand(emitter, instruction, 1);
     if (left.kind == PLACE_IMMEDIATE ||
         (left.kind == PLACE_MEMORY && right.kind != PLACE_REGISTER && !is_small_immediate(right))) {
@@ -40,7 +40,7 @@ Flags emit_condition(Emitter *emitter, const MachineInstruction *instruction) {
 
 static void emit_select(Emitter *emitter, const MachineInstruction *select) {
     Assembler *assembler = emitter->assembler;
-    unsigned result = select->result.physical, width = width_of(select->result.type);
+    unsigned result = select->result.physical, width = machine_type_size(select->result.type);
     Flags condition = emit_condition(emitter, select);
     Place chosen = emitter_place(emitter, select->operands[2]),
           other = emitter_place(emitter, select->operands[3]);
@@ -119,7 +119,7 @@ static bool emit_three_address(Assembler *assembler, MachineOpcode opcode, unsig
 static void emit_binary(Emitter *emitter, const MachineInstruction *instruction) {
     Assembler *assembler = emitter->assembler;
     MachineOpcode opcode = instruction->opcode;
-    unsigned result = instruction->result.physical, width = width_of(instruction->result.type);
+    unsigned result = instruction->result.physical, width = machine_type_size(instruction->result.type);
     bool swap = opcode != MACHINE_SUBTRACT && instruction->operands[1].physical == result;
     Place left = emitter_operand(emitter, instruction, swap),
           right = emitter_operand(emitter, instruction, !swap);
@@ -146,11 +146,11 @@ static void emit_binary(Emitter *emitter, const MachineInstruction *instruction)
 
 static void emit_shift(Emitter *emitter, const MachineInstruction *instruction, Shift shift) {
     Assembler *assembler = emitter->assembler;
-    unsigned result = instruction->result.physical, width = width_of(instruction->result.type);
+    unsigned result = instruction->result.physical, width = machine_type_size(instruction->result.type);
     Place value = emitter_operand(emitter, instruction, 0), count = emitter_operand(emitter, instruction, 1);
     if (count.kind == PLACE_IMMEDIATE) {
         count.value &= width * 8 - 1;
-    } else if (shift >= X86_SHL && emitter->has_bit_instructions) {
+    } else if (shift >= X86_SHL && emitter->has_level_3) {
         if (count.kind != PLACE_REGISTER) {
             x86_move(assembler, 4, in_register(RAX), count);
             count = in_register(RAX);
@@ -170,7 +170,7 @@ static void emit_shift(Emitter *emitter, const MachineInstruction *instruction, 
 static void emit_double_width(Emitter *emitter, const MachineInstruction *instruction, Unary operation,
                               unsigned answer) {
     Assembler *assembler = emitter->assembler;
-    unsigned width = width_of(instruction->result.type);
+    unsigned width = machine_type_size(instruction->result.type);
     Place right = emitter_operand(emitter, instruction, 1);
     x86_load(assembler, width, RAX, emitter_operand(emitter, instruction, 0));
     if (operation == X86_DIV)
@@ -201,7 +201,7 @@ static void emit_double_width(Emitter *emitter, const MachineInstruction *instru
 
 static void emit_zero_count(Emitter *emitter, unsigned width, unsigned result, Place value, Encoding scan) {
     Assembler *assembler = emitter->assembler;
-    if (emitter->has_bit_instructions) {
+    if (emitter->has_level_3) {
         x86_encode(assembler, width, PREFIX_F3 | scan, result, value);
         return;
     }
@@ -214,11 +214,11 @@ static void emit_zero_count(Emitter *emitter, unsigned width, unsigned result, P
 }
 
 static void emit_move(Emitter *emitter, const MachineInstruction *move) {
-    unsigned from = width_of(move->operands[0].type), to = width_of(move->result.type);
+    unsigned from = machine_type_size(move->operands[0].type), to = machine_type_size(move->result.type);
     Place source = emitter_operand(emitter, move, 0), target = emitter_place(emitter, move->result);
     if (source.kind == PLACE_IMMEDIATE && from < to)
         source.value = (uint32_t)source.value;
-    if (to < from && place_is(source, target.base) && target.base < XMM0)
+    if (to < from && place_is(source, target.base) && move->result.type == MACHINE_INT32)
         x86_encode(emitter->assembler, 4, X86_LOAD, target.base, source);
     else if (target.kind == PLACE_REGISTER)
         x86_load(emitter->assembler, from < to ? from : to, target.base, source);
@@ -228,7 +228,7 @@ static void emit_move(Emitter *emitter, const MachineInstruction *move) {
 
 static void emit_unary(Emitter *emitter, const MachineInstruction *instruction) {
     Assembler *assembler = emitter->assembler;
-    unsigned result = instruction->result.physical, width = width_of(instruction->operands[0].type);
+    unsigned result = instruction->result.physical, width = machine_type_size(instruction->operands[0].type);
     Place value = readable(emitter, width, emitter_operand(emitter, instruction, 0));
     switch (instruction->opcode) {
     case MACHINE_NEGATE:
@@ -286,7 +286,7 @@ bool emit_integer_instruction(Emitter *emitter, const MachineInstruction *instru
     case MACHINE_EXTEND_BYTE:
     case MACHINE_EXTEND_SHORT: emit_unary(emitter, instruction); break;
     case MACHINE_CONVERT:
-        if (width_of(instruction->result.type) > width_of(instruction->operands[0].type))
+        if (machine_type_size(instruction->result.type) > machine_type_size(instruction->operands[0].type))
             emit_unary(emitter, instruction);
         else
             emit_move(emitter, instruction);

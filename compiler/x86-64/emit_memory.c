@@ -59,6 +59,11 @@ static void emit_card_mark(Emitter *emitter, const MachineInstruction *mark) {
     } else if (mark->space == ADDRESS_OBJECT && !index && !mark->immediate) {
         x86_load(assembler, 4, RAX, in_register(base));
         x86_shift(assembler, 4, X86_SHR, RAX, immediate(CARD_SHIFT - REF_SHIFT));
+    } else if (mark->space == ADDRESS_OBJECT && base && index && mark->shift == 2 &&
+               mark->immediate % 4 == 0) {
+        // The element's offset in the region, counted in elements.
+        x86_encode(assembler, 8, X86_LEA, RAX, in_array(index, base, REF_SHIFT - 2, mark->immediate / 4));
+        x86_shift(assembler, 8, X86_SHR, RAX, immediate(CARD_SHIFT - 2));
     } else {
         x86_encode(assembler, 8, X86_LEA, RAX, emit_address(emitter, mark, mark->operands, RAX));
         x86_arithmetic(assembler, 8, X86_SUB, in_register(RAX), in_register(REGION_REGISTER));
@@ -103,6 +108,8 @@ bool emit_memory_instruction(Emitter *emitter, const MachineInstruction *instruc
     case MACHINE_ADDRESS: x86_encode(assembler, 8, X86_LEA, result, address); break;
     case MACHINE_LOAD: emit_load(assembler, instruction->access, result, address); break;
     case MACHINE_STORE: x86_move(assembler, width, address, emitter_operand(emitter, instruction, 2)); break;
+    case MACHINE_LOAD_VECTOR:
+    case MACHINE_STORE_VECTOR: emit_vector_access(emitter, instruction, address); break;
     case MACHINE_ADD_TO_MEMORY:
         x86_arithmetic(assembler, width, X86_ADD, address, emitter_operand(emitter, instruction, 2));
         break;

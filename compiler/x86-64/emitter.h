@@ -18,7 +18,7 @@ typedef struct Emitter {
     Assembler *assembler;
     const Allocation *allocation;
     CodeBuffer *buffer;
-    bool has_bit_instructions;
+    bool has_level_3;
     const MachineBlock *block;
     Label *block_labels; // by order
     LIST(SlowPath) slow_paths;
@@ -27,17 +27,13 @@ typedef struct Emitter {
 
 extern const uint8_t x86_argument_registers[INTEGER_ARGUMENT_REGISTERS];
 
-// Whether the function may use BMI1, BMI2 and lzcnt.
-bool x86_has_bit_instructions(const MachineFunction *function);
+// Whether the function may use x86-64-v3: AVX2, BMI1, BMI2 and lzcnt.
+bool x86_has_level_3(const MachineFunction *function);
 // The register, or the outgoing stack word, of the argument with this index from argument_next.
 Place x86_argument_place(unsigned index);
 Place x86_parameter_place(const MachineFunction *function, unsigned number);
 // The index of the first operand that a call passes on, and a cursor past what the call passes implicitly.
 unsigned x86_first_argument(const MachineInstruction *call, ArgumentCursor *cursor);
-
-static inline unsigned width_of(MachineType type) {
-    return machine_type_is_wide(type) ? 8 : 4;
-}
 
 Place emitter_place(const Emitter *emitter, Operand operand);
 // Operand `index`, which may be a merged load. That may use rax for its address.
@@ -50,11 +46,13 @@ void emitter_site(Emitter *emitter, const MachineInstruction *instruction, unsig
 // Each returns false for an instruction that is not its kind.
 bool emit_integer_instruction(Emitter *emitter, const MachineInstruction *instruction);
 bool emit_floating_instruction(Emitter *emitter, const MachineInstruction *instruction);
+bool emit_vector_instruction(Emitter *emitter, const MachineInstruction *instruction);
 bool emit_memory_instruction(Emitter *emitter, const MachineInstruction *instruction);
 
 // Compares the first two operands, and returns the flags under which the instruction's condition holds.
 Flags emit_condition(Emitter *emitter, const MachineInstruction *instruction);
 Flags emit_floating_condition(Emitter *emitter, MachineCondition condition, const Operand *operands);
+void emit_vector_access(Emitter *emitter, const MachineInstruction *access, Place address);
 void emit_saturation(Emitter *emitter, const SlowPath *path);
 void emit_move_all(Emitter *emitter, const MachineInstruction *instruction);
 void emit_call(Emitter *emitter, const MachineInstruction *call);

@@ -120,7 +120,7 @@ static void emit_throw(Assembler *assembler) {
 static void save_registers(Assembler *assembler) {
     adjust_stack(assembler, -(int64_t)sizeof(SavedRegisters));
     FOR_EACH_REGISTER(physical, target_integer_registers | target_floating_registers | register_bit(RAX))
-    x86_move(assembler, 8, in_memory(RSP, (int64_t)physical * 8), in_register(physical));
+        x86_move(assembler, 8, in_memory(RSP, (int64_t)physical * 8), in_register(physical));
 }
 
 // The index has been pushed after the return address.
@@ -141,7 +141,7 @@ static void emit_rare_body(Assembler *assembler) {
     test_exception(assembler);
     assembler_bind(assembler, restore);
     FOR_EACH_REGISTER(physical, target_integer_registers | target_floating_registers)
-    x86_move(assembler, 8, in_register(physical), in_memory(RSP, (int64_t)physical * 8));
+        x86_move(assembler, 8, in_register(physical), in_memory(RSP, (int64_t)physical * 8));
     x86_jump(assembler, IF_NOT_EQUAL, unwound);
     adjust_stack(assembler, (int64_t)depth);
     x86_plain(assembler, X86_RET);

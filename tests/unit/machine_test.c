@@ -449,7 +449,7 @@ static bool program_agrees(Thread *thread, uint64_t seed) {
     int64_t expected = machine_evaluate(thread, function, (int64_t)memory, evaluate_call);
     memcpy(expected_memory, memory, MEMORY_BYTES);
 
-    flags_set(seed & 2 ? "+UseBitInstructions" : "-UseBitInstructions");
+    flags_set(seed & 2 ? "+UseX86Level3" : "-UseX86Level3");
     CompiledCode *code = code_install(code_generate(function), compilation.tier);
     compilation_release(&compilation);
     reset_world(seed);
