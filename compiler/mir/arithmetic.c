@@ -119,6 +119,35 @@ static void choose(const Operation *operation, MachineCondition condition, MIR_o
     add_label(operation->translator, done);
 }
 
+// MIR has no conditional move, and the optimiser only leaves a choice where a branch would be hard to
+// predict.
+static void select_value(const Operation *operation, MachineCondition condition, MIR_op_t right,
+                         MIR_op_t if_true, MIR_op_t if_false) {
+    static const MIR_insn_code_t tests[][2] = {
+        [WHEN_EQUAL] = {MIR_EQS, MIR_EQ},   [WHEN_NOT_EQUAL] = {MIR_NES, MIR_NE},
+        [WHEN_LESS] = {MIR_LTS, MIR_LT},    [WHEN_GREATER_EQUAL] = {MIR_GES, MIR_GE},
+        [WHEN_GREATER] = {MIR_GTS, MIR_GT}, [WHEN_LESS_EQUAL] = {MIR_LES, MIR_LE},
+        [WHEN_BELOW] = {MIR_ULTS, MIR_ULT}, [WHEN_ABOVE_EQUAL] = {MIR_UGES, MIR_UGE},
+        [WHEN_ABOVE] = {MIR_UGTS, MIR_UGT}, [WHEN_BELOW_EQUAL] = {MIR_ULES, MIR_ULE}};
+    if (machine_type_is_floating(operation->type) || machine_type_is_floating(operation->source_type) ||
+        condition >= COUNT_OF(tests)) {
+        choose(operation, condition, right, if_true, if_false);
+        return;
+    }
+    Translator *translator = operation->translator;
+    MIR_op_t holds = add_temporary(translator, tests[condition][machine_type_is_wide(operation->source_type)],
+                                   operation->operands[0], right);
+    holds = add_conversion(translator, MIR_UEXT8, MACHINE_INT64, holds);
+    if (operation->instruction->opcode == MACHINE_SET) {
+        ADD_INSTRUCTION(translator, MIR_MOV, operation->result, holds);
+        return;
+    }
+    MIR_op_t mask = add_conversion(translator, MIR_NEG, MACHINE_INT64, holds);
+    MIR_op_t difference = add_temporary(translator, MIR_XOR, if_true, if_false);
+    ADD_INSTRUCTION(translator, MIR_XOR, operation->result,
+                    add_temporary(translator, MIR_AND, mask, difference), if_false);
+}
+
 // NaN is less if `less` is WHEN_BELOW, and otherwise greater.
 static void compare(const Operation *operation, MachineCondition less) {
     Translator *translator = operation->translator;
@@ -169,18 +198,20 @@ static void compute(Operation *operation) {
     case MACHINE_CONVERT: convert(operation); return;
     case MACHINE_ROTATE_LEFT:
     case MACHINE_ROTATE_RIGHT: rotate(operation, opcode == MACHINE_ROTATE_LEFT); return;
-    case MACHINE_MINIMUM: choose(operation, WHEN_LESS, operands[1], operands[0], operands[1]); return;
-    case MACHINE_MAXIMUM: choose(operation, WHEN_GREATER, operands[1], operands[0], operands[1]); return;
+    case MACHINE_MINIMUM: select_value(operation, WHEN_LESS, operands[1], operands[0], operands[1]); return;
+    case MACHINE_MAXIMUM:
+        select_value(operation, WHEN_GREATER, operands[1], operands[0], operands[1]);
+        return;
     case MACHINE_ABSOLUTE:
-        choose(operation, WHEN_GREATER, zero, operands[0],
-               add_conversion(translator, MIR_NEG, MACHINE_INT64, operands[0]));
+        select_value(operation, WHEN_GREATER, zero, operands[0],
+                     add_conversion(translator, MIR_NEG, MACHINE_INT64, operands[0]));
         return;
     case MACHINE_COMPARE: compare(operation, instruction->condition); return;
     case MACHINE_SET:
-        choose(operation, instruction->condition, operands[1], op_integer(translator, 1), zero);
+        select_value(operation, instruction->condition, operands[1], op_integer(translator, 1), zero);
         return;
     case MACHINE_SELECT:
-        choose(operation, instruction->condition, operands[1], operands[2], operands[3]);
+        select_value(operation, instruction->condition, operands[1], operands[2], operands[3]);
         return;
     case MACHINE_DIVIDE:
     case MACHINE_REMAINDER:

@@ -10,7 +10,22 @@ static void append(Translator *translator, MIR_insn_t instruction) {
 }
 
 void add_instruction(Translator *translator, MIR_insn_code_t code, size_t count, MIR_op_t *operands) {
+    for (MIR_op_t *operand = operands; operand < operands + count; operand++) {
+        if (operand->mode != MIR_OP_MEM)
+            continue;
+        LIST_PUSH(translator->compilation, translator->addresses, operand->u.mem);
+        *operand = mir.new_mem_op(translator->context, operand->u.mem.type, 0, translator->area, 0, 1);
+        operand->u.mem.alias = translator->addresses.count;
+    }
     append(translator, mir.new_insn_arr(translator->context, code, count, operands));
+}
+
+void restore_addresses(const Translator *translator) {
+    MIR_insn_t instruction = DLIST_HEAD(MIR_insn_t, translator->item->u.func->insns);
+    for (; instruction; instruction = DLIST_NEXT(MIR_insn_t, instruction))
+        for (MIR_op_t *operand = instruction->ops; operand < instruction->ops + instruction->nops; operand++)
+            if (operand->mode == MIR_OP_MEM && operand->u.mem.alias)
+                operand->u.mem = translator->addresses.items[operand->u.mem.alias - 1];
 }
 
 void add_label(Translator *translator, MIR_label_t label) {

@@ -11,7 +11,7 @@
     X(append_insn) X(finish) X(finish_func) X(finish_module) X(gen_finish) X(gen_init) \
     X(gen_set_optimize_level) X(link) X(load_module) X(new_func_arr) X(new_func_reg) X(new_insn_arr) \
     X(new_int_op) X(new_label) X(new_label_op) X(new_mem_op) X(new_module) X(new_proto_arr) X(new_ref_op) \
-    X(new_reg_op) X(output_item) X(reg) X(set_gen_interface)
+    X(new_reg_op) X(output_item) X(reg) X(gen)
 // clang-format on
 
 // mir.link is MIR_link, and so on.

@@ -17,9 +17,9 @@ static MIR_reg_t address_part(Translator *translator, Operand operand) {
 static MIR_op_t sum(Translator *translator, MIR_mem_t address, MIR_reg_t origin) {
     MIR_op_t total = op_integer(translator, address.disp);
     if (address.index) {
-        MIR_op_t scaled = add_temporary(translator, MIR_MUL, op_register(translator, address.index),
-                                        op_integer(translator, address.scale));
-        total = add_temporary(translator, MIR_ADD, scaled, total);
+        MIR_op_t scaled = add_temporary(translator, MIR_LSH, op_register(translator, address.index),
+                                        op_integer(translator, __builtin_ctz(address.scale)));
+        total = address.disp ? add_temporary(translator, MIR_ADD, scaled, total) : scaled;
     }
     if (address.base == origin)
         return total;

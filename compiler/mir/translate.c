@@ -223,6 +223,8 @@ static void make_stub(const Translator *translator, size_t instruction_count) {
     sites_encode(&translator->allocation, buffer);
 }
 
+static void generate_later(UNUSED MIR_context_t context, UNUSED MIR_item_t item) {}
+
 CodeBuffer *mir_generate(MachineFunction *function) {
     Compilation *compilation = function->compilation;
     Translator translator = {.compilation = compilation,
@@ -237,10 +239,12 @@ CodeBuffer *mir_generate(MachineFunction *function) {
     // Nothing bails out from here on, which would leave the context's module open.
     MIR_module_t module = mir.new_module(context, "java");
     translate_function(&translator);
-    print_if_wanted(&translator);
     mir.finish_module(context);
     mir.load_module(context, module);
-    mir.link(context, mir.set_gen_interface, NULL);
+    mir.link(context, generate_later, NULL);
+    restore_addresses(&translator);
+    print_if_wanted(&translator);
+    mir.gen(context, translator.item);
     make_stub(&translator, instruction_count);
     return translator.buffer;
 }

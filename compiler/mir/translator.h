@@ -43,6 +43,7 @@ typedef struct Translator {
     MIR_context_t context;
     MIR_item_t item;
     InstructionList hot, cold, traps, *output; // in this order in the function; slow paths go among the traps
+    LIST(MIR_mem_t) addresses;                 // see restore_addresses
     Prototype *prototypes;
     uint32_t name_count;
     MIR_reg_t thread, base, area, result, site;
@@ -55,6 +56,10 @@ void add_instruction(Translator *translator, MIR_insn_code_t code, size_t count,
 #define ADD_INSTRUCTION(translator, code, ...) \
     add_instruction(translator, code, sizeof((MIR_op_t[]){__VA_ARGS__}) / sizeof(MIR_op_t), \
                     (MIR_op_t[]){__VA_ARGS__})
+// Linking takes every address apart into arithmetic, and at level 1 nothing puts it together again. So a
+// memory operand is added as a plain one, numbered in its alias field, and gets its address between linking
+// and generation.
+void restore_addresses(const Translator *translator);
 void add_label(Translator *translator, MIR_label_t label);
 void add_move(Translator *translator, MachineType type, MIR_op_t target, MIR_op_t source);
 // Computes into a new integer register.
