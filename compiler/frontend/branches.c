@@ -1,6 +1,13 @@
 // Conditional branches and switches, and the profiles that tier 3 records and tier 4 acts on.
 #include "compiler/frontend/builder.h"
 
+#include "runtime/base/flags.h"
+
+FLAG_INT(PruningCount, 20, 1, INT32_MAX,
+         "Runs of a branch after which tier 4 leaves out a side that none took");
+// Image code serves inputs that training never saw, and is dear to lose.
+FLAG_INT(ImagePruningCount, 500, 1, INT32_MAX, "The same for image code");
+
 // The site that the code is to update, or NULL.
 static const ProfileSite *recording_site(const Builder *builder, SiteKind kind) {
     const Scope *scope = builder->scope;
@@ -34,9 +41,8 @@ static float read_counts(Builder *builder, SiteKind kind, float *counts, uint32_
     return total;
 }
 
-// Image code serves inputs that training never saw, and is dear to lose.
 static bool may_prune(const Builder *builder, float total) {
-    return total >= (builder->compilation->for_image ? 500.0F : 20.0F) &&
+    return total >= (float)(builder->compilation->for_image ? ImagePruningCount : PruningCount) &&
            may_speculate(builder, TRAP_UNREACHED);
 }
 

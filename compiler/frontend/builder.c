@@ -179,6 +179,15 @@ static Scope *open_scope(Builder *builder, Method *method, Shape *shape) {
     return builder->scope = scope;
 }
 
+// A method needs no lock of its own while a caller holds the same, even if the interpreter takes over.
+static void take_lock(Builder *builder, Node *object) {
+    for (const Scope *caller = builder->scope->caller; caller; caller = caller->caller)
+        if (caller->lock == object)
+            return;
+    builder->scope->lock = object;
+    build_monitor(builder, OP_LOCK, object, state_before(builder));
+}
+
 static void enter_method(Builder *builder, Node **arguments) {
     Scope *scope = builder->scope;
     Method *method = scope->method;
@@ -186,11 +195,9 @@ static void enter_method(Builder *builder, Node **arguments) {
         scope->values[slot] = arguments[i];
         slot += type_is_wide(method->argument_types[i]) ? 2 : 1;
     }
-    if (method->access_flags & ACC_SYNCHRONIZED) {
-        scope->lock = method_is_static(method) ? constant_of_root(builder->graph, method->holder->mirror)
-                                               : arguments[0];
-        build_monitor(builder, OP_LOCK, scope->lock, state_before(builder));
-    }
+    if (method->access_flags & ACC_SYNCHRONIZED)
+        take_lock(builder, method_is_static(method) ? constant_of_root(builder->graph, method->holder->mirror)
+                                                    : arguments[0]);
     if (!scope->recording)
         return;
     if (!scope->caller)

@@ -13,32 +13,49 @@ static Node *element_offset(Builder *builder, Node *index, BasicType element) {
                           array_data_offset(element));
 }
 
-static Node *call_with(Expansion *expansion, Routine routine, Node **arguments) {
-    unsigned count = expansion->method->argument_count;
-    for (unsigned i = 0; i < count && routine != ROUTINE_MISMATCH; i++)
+// How a routine stands in for a method.
+typedef struct Substitute {
+    Routine routine;
+    enum {
+        NEVER_DECLINES,
+        DECLINES_TO_THROW, // so the compiled code need not handle that
+        DECLINES_AT_WILL,  // for a size or a processor that it does not serve
+    } declines;
+    bool is_checksum;
+    uint8_t returned_argument; // its index plus one, if the method's result is one of its arguments
+} Substitute;
+
+// The routine gets the method's arguments, as far as it has registers for them.
+static Node *call_routine(Expansion *expansion, Substitute substitute) {
+    enum { MOST_ARGUMENTS = 6 };
+    Builder *builder = expansion->builder;
+    const Method *method = expansion->method;
+    Node *arguments[MOST_ARGUMENTS];
+    unsigned count = 0;
+    Field *field = intrinsic_receiver_field(method);
+    if (field)
+        arguments[count++] = build_load_field(builder, expansion->arguments[0], field);
+    for (unsigned i = !method_is_static(method); i < method->argument_count && count < MOST_ARGUMENTS; i++)
+        arguments[count++] = expansion->arguments[i];
+    for (unsigned i = 0; i < count && substitute.routine != ROUTINE_MISMATCH; i++)
         if (arguments[i]->type == TYPE_REFERENCE)
             expansion_require_object(expansion, arguments[i]);
-    return emit(&expansion->builder->cursor,
-                routine_node(expansion->builder, OP_CALL_LEAF, routine, TYPE_INT, count, arguments));
-}
 
-// Declining is no failure, since a routine may do so for a size or a processor that it does not serve.
-static Node *try_with(Expansion *expansion, Routine routine, Node **arguments) {
-    Builder *builder = expansion->builder;
-    Node *result = call_with(expansion, routine, arguments);
-    Block *done =
-        build_if(builder, comparing(result, IF_EQUAL, constant_int(builder->graph, BULK_DECLINED)), 1e-4F);
-    join_add_result(builder, &expansion->fallback, NULL);
-    builder_continue(builder, done);
-    return result;
-}
-
-// For a routine that declines only when the method would throw.
-static Node *require_with(Expansion *expansion, Routine routine) {
-    Node *result = call_with(expansion, routine, expansion->arguments);
-    expansion_require(
-        expansion, comparing(result, IF_NOT_EQUAL, constant_int(expansion->builder->graph, BULK_DECLINED)));
-    return result;
+    BasicType type = substitute.is_checksum ? TYPE_LONG : TYPE_INT;
+    Node *result = emit(&builder->cursor,
+                        routine_node(builder, OP_CALL_LEAF, substitute.routine, type, count, arguments));
+    Comparison is_done = comparing(result, IF_NOT_EQUAL, constant_new(builder->graph, type, BULK_DECLINED));
+    if (substitute.declines == DECLINES_TO_THROW)
+        expansion_require(expansion, is_done);
+    else if (substitute.declines == DECLINES_AT_WILL)
+        expansion_fall_back_unless(expansion, is_done);
+    if (method->return_type == TYPE_BOOLEAN)
+        result->stamp = stamp_of_type(TYPE_BOOLEAN);
+    if (substitute.returned_argument)
+        return expansion->arguments[substitute.returned_argument - 1];
+    if (substitute.is_checksum)
+        return emit_unary(&builder->cursor, OP_CONVERT, TYPE_INT, result);
+    return method->return_type == TYPE_VOID ? NULL : result;
 }
 
 static void require_range(Expansion *expansion, Node *array, Node *start, Node *length) {
@@ -57,13 +74,11 @@ static void build_array_copy(Expansion *expansion) {
     Node *target_index = expansion->arguments[3];
     Node *length = expansion->arguments[4];
     const Class *class = builder_stamp(builder, source).class;
-    if (!class || class->kind != CLASS_KIND_PRIMITIVE_ARRAY ||
-        class != builder_stamp(builder, target).class) {
-        try_with(expansion, ROUTINE_COPY_ARRAY, expansion->arguments);
-        return;
-    }
-    if (!builder->is_optimizing) {
-        require_with(expansion, ROUTINE_COPY_ARRAY);
+    bool is_typed =
+        class && class->kind == CLASS_KIND_PRIMITIVE_ARRAY && class == builder_stamp(builder, target).class;
+    if (!is_typed || !builder->is_optimizing) {
+        call_routine(expansion, (Substitute){.routine = ROUTINE_COPY_ARRAY,
+                                             .declines = is_typed ? DECLINES_TO_THROW : DECLINES_AT_WILL});
         return;
     }
     Node *signs = emit_binary(&builder->cursor, OP_OR,
@@ -92,34 +107,40 @@ static Node *build_wide_char(Expansion *expansion, Node *value) {
 }
 
 bool expand_array(Expansion *expansion) {
-    Builder *builder = expansion->builder;
-    Node **arguments = expansion->arguments;
-    Node *result = NULL;
-    switch (expansion->method->intrinsic) {
+#define SUBSTITUTE(name, ...) \
+    [INTRINSIC_##name - INTRINSIC_BYTES_EQUAL] = {.routine = ROUTINE_##name, .declines = __VA_ARGS__ }
+    static const Substitute substitutes[] = {
+        SUBSTITUTE(BYTES_EQUAL, NEVER_DECLINES),
+        SUBSTITUTE(INDEX_OF_BYTE, DECLINES_TO_THROW),
+        SUBSTITUTE(INDEX_OF_BYTES, DECLINES_TO_THROW),
+        SUBSTITUTE(COUNT_POSITIVES, DECLINES_TO_THROW),
+        SUBSTITUTE(INFLATE, DECLINES_TO_THROW),
+        SUBSTITUTE(COMPRESS, DECLINES_TO_THROW),
+        SUBSTITUTE(MISMATCH, NEVER_DECLINES),
+        SUBSTITUTE(HASH_ARRAY, NEVER_DECLINES),
+        SUBSTITUTE(MULTIPLY_MAGNITUDES, DECLINES_AT_WILL, .returned_argument = 5),
+        SUBSTITUTE(SQUARE_MAGNITUDE, DECLINES_AT_WILL, .returned_argument = 3),
+        SUBSTITUTE(MONTGOMERY_MULTIPLY, DECLINES_AT_WILL, .returned_argument = 6),
+        SUBSTITUTE(MONTGOMERY_SQUARE, DECLINES_AT_WILL, .returned_argument = 5),
+        SUBSTITUTE(SHA1_BLOCK, DECLINES_AT_WILL),
+        SUBSTITUTE(SHA256_BLOCK, DECLINES_AT_WILL),
+        SUBSTITUTE(AES_ENCRYPT, DECLINES_AT_WILL),
+        SUBSTITUTE(AES_DECRYPT, DECLINES_AT_WILL),
+        SUBSTITUTE(GHASH, DECLINES_AT_WILL),
+        SUBSTITUTE(CRC32, DECLINES_AT_WILL, .is_checksum = true),
+        SUBSTITUTE(CRC32C, DECLINES_AT_WILL, .is_checksum = true),
+        SUBSTITUTE(BASE64_ENCODE, DECLINES_AT_WILL),
+        SUBSTITUTE(BASE64_DECODE, DECLINES_AT_WILL),
+    };
+#undef SUBSTITUTE
+    Intrinsic intrinsic = expansion->method->intrinsic;
+    switch (intrinsic) {
     case INTRINSIC_ARRAY_COPY: build_array_copy(expansion); break;
-    case INTRINSIC_GET_WIDE_CHAR: result = build_wide_char(expansion, NULL); break;
-    case INTRINSIC_PUT_WIDE_CHAR: build_wide_char(expansion, arguments[2]); break;
-    case INTRINSIC_BYTES_EQUAL:
-        result = call_with(expansion, ROUTINE_BYTES_EQUAL, arguments);
-        result->stamp = stamp_of_type(TYPE_BOOLEAN);
-        break;
-    case INTRINSIC_INDEX_OF_BYTE: result = require_with(expansion, ROUTINE_INDEX_OF_BYTE); break;
-    case INTRINSIC_INDEX_OF_BYTES: result = require_with(expansion, ROUTINE_INDEX_OF_BYTES); break;
-    case INTRINSIC_COUNT_POSITIVES: result = require_with(expansion, ROUTINE_COUNT_POSITIVES); break;
-    case INTRINSIC_INFLATE: require_with(expansion, ROUTINE_INFLATE); break;
-    case INTRINSIC_COMPRESS: result = require_with(expansion, ROUTINE_COMPRESS); break;
-    case INTRINSIC_MISMATCH: result = call_with(expansion, ROUTINE_MISMATCH, arguments); break;
-    case INTRINSIC_HASH_ARRAY: result = call_with(expansion, ROUTINE_HASH_ARRAY, arguments); break;
-    case INTRINSIC_MULTIPLY_MAGNITUDES:
-        try_with(expansion, ROUTINE_MULTIPLY_MAGNITUDES, arguments);
-        result = arguments[4];
-        break;
-    default: {
-        Node *state = build_load_field(builder, arguments[0], digest_state_field(expansion->method->holder));
-        try_with(expansion, ROUTINE_SHA256_BLOCK, (Node *[]){state, arguments[1], arguments[2]});
+    case INTRINSIC_GET_WIDE_CHAR: expansion->result = build_wide_char(expansion, NULL); break;
+    case INTRINSIC_PUT_WIDE_CHAR: build_wide_char(expansion, expansion->arguments[2]); break;
+    default:
+        expansion->result = call_routine(expansion, substitutes[intrinsic - INTRINSIC_BYTES_EQUAL]);
         break;
     }
-    }
-    expansion->result = result;
     return true;
 }

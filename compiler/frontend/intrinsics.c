@@ -9,15 +9,18 @@
 
 FLAG_BOOL(InlineIntrinsics, true, "Compile the JDK's intrinsic methods in place of their calls");
 
-void expansion_require(Expansion *expansion, Comparison comparison) {
+void expansion_fall_back_unless(Expansion *expansion, Comparison comparison) {
     Builder *builder = expansion->builder;
-    if (may_speculate(builder, TRAP_INTRINSIC)) {
-        build_guard(builder, comparison, TRAP_INTRINSIC, NULL);
-        return;
-    }
-    Block *fine = build_if(builder, comparison_negate(comparison), 1e-3F);
+    Block *fine = build_if(builder, comparison_negate(comparison), 1e-4F);
     join_add_result(builder, &expansion->fallback, NULL);
     builder_continue(builder, fine);
+}
+
+void expansion_require(Expansion *expansion, Comparison comparison) {
+    if (may_speculate(expansion->builder, TRAP_INTRINSIC))
+        build_guard(expansion->builder, comparison, TRAP_INTRINSIC, NULL);
+    else
+        expansion_fall_back_unless(expansion, comparison);
 }
 
 void expansion_require_object(Expansion *expansion, Node *object) {
@@ -106,10 +109,7 @@ static Node *build_reflective_array(Expansion *expansion, Node *mirror, Node *le
     if (node_is_constant(component) && class_of_constant(component)->array_class)
         return build_new_array(builder, class_of_constant(component)->array_class, length);
     // The array class is made on first use, which is no reason to deoptimise.
-    Block *exists =
-        build_if(builder, comparison_negate(is_set(builder, component, offsetof(Class, array_class))), 1e-3F);
-    join_add_result(builder, &expansion->fallback, NULL);
-    builder_continue(builder, exists);
+    expansion_fall_back_unless(expansion, is_set(builder, component, offsetof(Class, array_class)));
     Node *class = emit_load_pointer(&builder->cursor, component, offsetof(Class, array_class));
     Node *array = BUILD_ROUTINE(builder, ROUTINE_NEW_ARRAY, TYPE_REFERENCE, class, length);
     array->stamp.is_not_null = true;
@@ -230,7 +230,7 @@ static bool expand(Expansion *expansion) {
     case INTRINSIC_UNSAFE_GET ... INTRINSIC_FULL_FENCE: return expand_unsafe(expansion);
     case INTRINSIC_RAW_BITS ... INTRINSIC_FUSED_MULTIPLY_ADD: return expand_number(expansion);
     case INTRINSIC_ARRAY_COPY:
-    case INTRINSIC_GET_WIDE_CHAR ... INTRINSIC_MULTIPLY_MAGNITUDES: return expand_array(expansion);
+    case INTRINSIC_GET_WIDE_CHAR ... INTRINSIC_BASE64_DECODE: return expand_array(expansion);
     case INTRINSIC_KEEP_ALIVE:
         emit_unary(&builder->cursor, OP_KEEP_ALIVE, TYPE_VOID, expansion->arguments[0]);
         return true;

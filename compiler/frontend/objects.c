@@ -226,14 +226,14 @@ static Node *build_multi_array(Builder *builder, Class *class) {
 static void speculate_on_type(Builder *builder, Node *object, const Class *target) {
     TypeProfile profile = build_type_profile(builder, object);
     Stamp stamp = builder_stamp(builder, object);
-    if (!profile.total || stamp.is_exact || (stamp.class && class_is_subtype(stamp.class, target)))
+    if (!profile.total || builder->compilation->for_image || stamp.is_exact ||
+        (stamp.class && class_is_subtype(stamp.class, target)))
         return;
     if (!profile.null_seen && may_speculate(builder, TRAP_NULL_PROFILE))
         build_guard(builder, is_not_null(builder, object), TRAP_NULL_PROFILE, NULL);
     Class *seen = profile.classes[0];
     if (profile.class_count == 1 && !profile.others && builder_stamp(builder, object).is_not_null &&
-        (!stamp.class || class_is_subtype(seen, stamp.class)) && !builder->compilation->for_image &&
-        may_speculate(builder, TRAP_TYPE_PROFILE))
+        (!stamp.class || class_is_subtype(seen, stamp.class)) && may_speculate(builder, TRAP_TYPE_PROFILE))
         build_guard(builder, has_class(builder, object, seen), TRAP_TYPE_PROFILE, NULL);
 }
 

@@ -13,8 +13,10 @@
 // As shares of the header's frequency: what is worth a register during the loop, and a bet on a guard.
 #define WORTH_MOVING 0.1F
 #define WORTH_SPECULATING 0.4F
-// The turns per entry that repay the test of a range.
-#define ENOUGH_TURNS 2.5F
+// The turns per entry that repay the risk of a guard, and the test of a range.
+#define TURNS_FOR_GUARD 1.5F
+#define TURNS_FOR_IMAGE_GUARD 6.0F
+#define TURNS_FOR_RANGE 2.5F
 
 typedef struct Hoister {
     Graph *graph;
@@ -32,6 +34,9 @@ static Node *value_on_entry(Node *value, void *context) {
 
 static bool may_guard(const Hoister *hoister, TrapReason reason) {
     const FrameState *state = hoister->loop->header->entry_state;
+    float turns = hoister->graph->compilation->for_image ? TURNS_FOR_IMAGE_GUARD : TURNS_FOR_GUARD;
+    if (hoister->loop->header->frequency < turns * hoister->cursor.block->frequency)
+        return false;
     return state && !traps_forbid(state->method, state->bci, reason);
 }
 
@@ -109,7 +114,8 @@ static bool has_invariant_inputs(const Loop *loop, const Node *node) {
 static void hoist_invariant(Hoister *hoister, Node *node) {
     const Loop *loop = hoister->loop;
     if (node->op == OP_GUARD) {
-        bool is_likely = node->block->frequency >= WORTH_SPECULATING * loop->header->frequency;
+        bool is_likely = !hoister->graph->compilation->for_image &&
+                         node->block->frequency >= WORTH_SPECULATING * loop->header->frequency;
         if ((loop_always_runs(loop, node->block) || (is_likely && node->reason != TRAP_RANGE_CHECK)) &&
             may_guard(hoister, node->reason) && guard_entry(hoister, comparison_of(node), node->reason))
             node_replace(node, NULL);
@@ -216,7 +222,7 @@ static bool hoist_from(Graph *graph, Loop *loop) {
                 hoist_invariant(&hoister, node);
     }
     Counter counter;
-    if (loop->header->frequency >= ENOUGH_TURNS * preheader->frequency &&
+    if (loop->header->frequency >= TURNS_FOR_RANGE * preheader->frequency &&
         loop_find_counter(graph, loop, &counter) && may_guard(&hoister, TRAP_LOOP_PREDICATE))
         hoist_range_checks(&hoister, &counter);
     return hoister.has_changed;

@@ -12,6 +12,7 @@ Change pass_thread_jumps(Graph *graph);
 Change pass_select(Graph *graph);
 Change pass_remove_loads(Graph *graph);
 Change pass_replace_objects(Graph *graph);
+Change pass_join_locks(Graph *graph);
 Change pass_hoist(Graph *graph);
 Change pass_remove_polls(Graph *graph);
 Change pass_expand(Graph *graph);

@@ -24,6 +24,7 @@ enum {
     X("simplify", pass_simplify, IF_CHANGED) \
     X("dead-code", pass_remove_dead_code, 0) \
     X("jumps", pass_thread_jumps, 0) \
+    X("locks", pass_join_locks, 0) \
     X("loads", pass_remove_loads, 0) \
     X("simplify", pass_simplify, IF_CHANGED) \
     X("escape", pass_replace_objects, 0) /* each round can free what the objects of the last one held */ \

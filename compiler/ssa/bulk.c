@@ -10,10 +10,6 @@ static char *address_in(Ref object, int64_t offset) {
     return object ? (char *)object_at(object) + offset : (char *)offset; // NOLINT(performance-no-int-to-ptr)
 }
 
-static bool holds_range(Ref array, int32_t start, int32_t length) {
-    return (start | length) >= 0 && start <= array_length(array) - length;
-}
-
 static uint64_t word_at(const void *address) {
     uint64_t word;
     memcpy(&word, address, sizeof word);
@@ -37,7 +33,7 @@ int32_t bulk_copy_array(Ref source, int32_t source_index, Ref target, int32_t ta
     const Class *from = object_class(source);
     const Class *to = object_class(target);
     if (!class_is_array(from) || !class_is_array(to) || from->element_type != to->element_type ||
-        !holds_range(source, source_index, length) || !holds_range(target, target_index, length))
+        !bulk_holds(source, source_index, length) || !bulk_holds(target, target_index, length))
         return BULK_DECLINED;
     unsigned shift = type_size_shift(to->element_type);
     size_t size = (size_t)length << shift;
@@ -115,7 +111,7 @@ int32_t bulk_index_of_bytes(Ref bytes, int32_t end, Ref pattern, int32_t pattern
 }
 
 int32_t bulk_count_positives(Ref bytes, int32_t start, int32_t length) {
-    if (!holds_range(bytes, start, length))
+    if (!bulk_holds(bytes, start, length))
         return BULK_DECLINED;
     const int8_t *text = ARRAY_DATA(int8_t, bytes) + start;
     int32_t count = 0;
@@ -131,7 +127,7 @@ typedef uint8_t EightBytes __attribute__((vector_size(8), aligned(1)));
 typedef uint16_t EightCharacters __attribute__((vector_size(16), aligned(1)));
 
 int32_t bulk_inflate(Ref bytes, int32_t start, Ref characters, int32_t target_start, int32_t length) {
-    if (!holds_range(bytes, start, length) || !holds_range(characters, target_start, length))
+    if (!bulk_holds(bytes, start, length) || !bulk_holds(characters, target_start, length))
         return BULK_DECLINED;
     const uint8_t *input = ARRAY_DATA(uint8_t, bytes) + start;
     uint16_t *output = ARRAY_DATA(uint16_t, characters) + target_start;
@@ -145,7 +141,7 @@ int32_t bulk_inflate(Ref bytes, int32_t start, Ref characters, int32_t target_st
 }
 
 int32_t bulk_compress(Ref characters, int32_t start, Ref bytes, int32_t target_start, int32_t length) {
-    if (!holds_range(characters, start, length) || !holds_range(bytes, target_start, length))
+    if (!bulk_holds(characters, start, length) || !bulk_holds(bytes, target_start, length))
         return BULK_DECLINED;
     const uint16_t *input = ARRAY_DATA(uint16_t, characters) + start;
     uint8_t *output = ARRAY_DATA(uint8_t, bytes) + target_start;
@@ -185,39 +181,4 @@ int32_t bulk_hash(Ref array, int32_t start, int32_t length, int32_t initial, int
     case TYPE_SHORT: return (int32_t)hash_elements(data, start, start + length, hash, TYPE_SHORT);
     default: return (int32_t)hash_elements(data, start, start + length, hash, TYPE_INT);
     }
-}
-
-// From 32-bit digits, the most significant first, to 64-bit limbs, the least significant first.
-static int read_limbs(Ref digits, int32_t length, uint64_t *limbs) {
-    const uint32_t *input = ARRAY_DATA(uint32_t, digits);
-    int count = 0;
-    for (int32_t i = length - 1; i >= 0; i -= 2)
-        limbs[count++] = input[i] | (i ? (uint64_t)input[i - 1] << 32 : 0);
-    return count;
-}
-
-int32_t bulk_multiply(Ref first, int32_t first_length, Ref second, int32_t second_length, Ref product) {
-    enum { MOST_LIMBS = 256 };
-    int32_t length = first_length + second_length;
-    if (!holds_range(first, 0, first_length) || !holds_range(second, 0, second_length) ||
-        !holds_range(product, 0, length) || length > 2 * MOST_LIMBS - 2)
-        return BULK_DECLINED;
-    uint64_t left[MOST_LIMBS];
-    uint64_t right[MOST_LIMBS];
-    uint64_t result[MOST_LIMBS];
-    int left_count = read_limbs(first, first_length, left);
-    int right_count = read_limbs(second, second_length, right);
-    memset(result, 0, (size_t)(left_count + right_count) * sizeof *result);
-    for (int i = 0; i < right_count; i++) {
-        uint64_t carry = 0;
-        for (int j = 0; j < left_count; j++) {
-            unsigned __int128 sum = (unsigned __int128)left[j] * right[i] + result[i + j] + carry;
-            result[i + j] = (uint64_t)sum;
-            carry = (uint64_t)(sum >> 64);
-        }
-        result[i + left_count] = carry;
-    }
-    for (int32_t i = 0; i < length; i++)
-        ARRAY_DATA(uint32_t, product)[length - 1 - i] = (uint32_t)(result[i / 2] >> i % 2 * 32);
-    return 0;
 }

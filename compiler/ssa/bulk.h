@@ -4,9 +4,13 @@
 // Those that can decline return BULK_DECLINED, having written nothing, and the JDK's method runs after all.
 #pragma once
 
-#include "runtime/base/types.h"
+#include "runtime/heap/object.h"
 
 enum { BULK_DECLINED = INT32_MIN };
+
+static inline bool bulk_holds(Ref array, int64_t start, int64_t length) {
+    return start >= 0 && length >= 0 && start + length <= array_length(array);
+}
 
 // An object may be null, and its offset is then an address.
 void bulk_move_bytes(Ref source, int64_t source_offset, Ref target, int64_t target_offset, int64_t size);
@@ -21,7 +25,24 @@ int32_t bulk_count_positives(Ref bytes, int32_t start, int32_t length);
 int32_t bulk_inflate(Ref bytes, int32_t start, Ref characters, int32_t target_start, int32_t length);
 int32_t bulk_compress(Ref characters, int32_t start, Ref bytes, int32_t target_start, int32_t length);
 int32_t bulk_multiply(Ref first, int32_t first_length, Ref second, int32_t second_length, Ref product);
+int32_t bulk_square(Ref digits, int32_t length, Ref product);
+int32_t bulk_montgomery_multiply(Ref first, Ref second, Ref modulus, int32_t length, int64_t inverse,
+                                 Ref product);
+int32_t bulk_montgomery_square(Ref digits, Ref modulus, int32_t length, int64_t inverse, Ref product);
+
+// So can these, which need instructions that not every processor has. A checksum can be any int, so it comes
+// in the low half of a long that is not negative.
+int32_t bulk_sha1_block(Ref state, Ref bytes, int32_t start);
 int32_t bulk_sha256_block(Ref state, Ref bytes, int32_t start);
+int32_t bulk_aes_encrypt(Ref keys, Ref input, int32_t start, Ref output, int32_t output_start);
+int32_t bulk_aes_decrypt(Ref keys, Ref input, int32_t start, Ref output, int32_t output_start);
+int32_t bulk_ghash(Ref bytes, int32_t start, int32_t block_count, Ref state, Ref key);
+int64_t bulk_crc32(int32_t checksum, Ref bytes, int32_t start, int32_t length);
+int64_t bulk_crc32c(int32_t remainder, Ref bytes, int32_t start, int32_t end);
+int32_t bulk_base64_encode(Ref input, int32_t start, int32_t end, Ref output, int32_t output_start,
+                           int32_t is_url);
+int32_t bulk_base64_decode(Ref input, int32_t start, int32_t end, Ref output, int32_t output_start,
+                           int32_t is_url);
 
 int32_t bulk_bytes_equal(Ref first, Ref second);
 // TYPE_BOOLEAN stands for unsigned bytes.

@@ -46,7 +46,18 @@ typedef enum RoutineEffect {
     X(MISMATCH, bulk_mismatch, READS) \
     X(HASH_ARRAY, bulk_hash, READS) \
     X(MULTIPLY_MAGNITUDES, bulk_multiply, ELEMENTS) \
-    X(SHA256_BLOCK, bulk_sha256_block, ELEMENTS)
+    X(SQUARE_MAGNITUDE, bulk_square, ELEMENTS) \
+    X(MONTGOMERY_MULTIPLY, bulk_montgomery_multiply, ELEMENTS) \
+    X(MONTGOMERY_SQUARE, bulk_montgomery_square, ELEMENTS) \
+    X(SHA1_BLOCK, bulk_sha1_block, ELEMENTS) \
+    X(SHA256_BLOCK, bulk_sha256_block, ELEMENTS) \
+    X(AES_ENCRYPT, bulk_aes_encrypt, ELEMENTS) \
+    X(AES_DECRYPT, bulk_aes_decrypt, ELEMENTS) \
+    X(GHASH, bulk_ghash, ELEMENTS) \
+    X(CRC32, bulk_crc32, READS) \
+    X(CRC32C, bulk_crc32c, READS) \
+    X(BASE64_ENCODE, bulk_base64_encode, ELEMENTS) \
+    X(BASE64_DECODE, bulk_base64_decode, ELEMENTS)
 // clang-format on
 
 typedef enum Routine {

@@ -123,6 +123,17 @@ static const IntrinsicRow rows[] = {
     {"jdk/internal/util/ArraysSupport", "vectorizedHashCode", "", INTRINSIC_HASH_ARRAY},
     {"sun/security/provider/SHA2", "implCompress0", "", INTRINSIC_SHA256_BLOCK},
     {"java/math/BigInteger", "implMultiplyToLen", "", INTRINSIC_MULTIPLY_MAGNITUDES},
+    {"java/math/BigInteger", "implSquareToLen", "", INTRINSIC_SQUARE_MAGNITUDE},
+    {"java/math/BigInteger", "implMontgomeryMultiply", "", INTRINSIC_MONTGOMERY_MULTIPLY},
+    {"java/math/BigInteger", "implMontgomerySquare", "", INTRINSIC_MONTGOMERY_SQUARE},
+    {"sun/security/provider/SHA", "implCompress0", "", INTRINSIC_SHA1_BLOCK},
+    {"com/sun/crypto/provider/AESCrypt", "implEncryptBlock", "", INTRINSIC_AES_ENCRYPT},
+    {"com/sun/crypto/provider/AESCrypt", "implDecryptBlock", "", INTRINSIC_AES_DECRYPT},
+    {"com/sun/crypto/provider/GHASH", "processBlocks", "([BII[J[J)", INTRINSIC_GHASH},
+    {"java/util/zip/CRC32", "updateBytes0", "", INTRINSIC_CRC32},
+    {"java/util/zip/CRC32C", "updateBytes", "", INTRINSIC_CRC32C},
+    {"java/util/Base64$Encoder", "encodeBlock", "", INTRINSIC_BASE64_ENCODE},
+    {"java/util/Base64$Decoder", "decodeBlock", "", INTRINSIC_BASE64_DECODE},
 };
 
 static bool starts_with(const char *text, const char *prefix) {
@@ -179,7 +190,7 @@ bool field_is_truly_final(const Field *field) {
         return true;
     return holder->loader == loader_boot() &&
            (is_in_package(holder, "java/lang/invoke/") || is_in_package(holder, "sun/invoke/") ||
-            is_in_package(holder, "jdk/internal/foreign/") || holder == jdk_string_class ||
+            starts_with(holder->name->text, "jdk/internal/foreign/") || holder == jdk_string_class ||
             box_value_field(holder) ||
             (starts_with(holder->name->text, "java/util/concurrent/atomic/") &&
              strstr(holder->name->text, "FieldUpdater")));
@@ -223,6 +234,12 @@ BoxCache box_cache(const Class *class) {
     return (BoxCache){object_get_ref(class_mirror(cache), field_named(cache, "cache")->offset), INT8_MIN};
 }
 
-Field *digest_state_field(const Class *class) {
-    return field_named(class, "state");
+Field *intrinsic_receiver_field(const Method *method) {
+    switch (method->intrinsic) {
+    case INTRINSIC_SHA1_BLOCK:
+    case INTRINSIC_SHA256_BLOCK: return field_named(method->holder, "state");
+    case INTRINSIC_AES_ENCRYPT:
+    case INTRINSIC_AES_DECRYPT: return field_named(method->holder, "K");
+    default: return NULL;
+    }
 }

@@ -75,8 +75,19 @@ typedef enum Intrinsic {
     INTRINSIC_COMPRESS,
     INTRINSIC_MISMATCH,
     INTRINSIC_HASH_ARRAY,
-    INTRINSIC_SHA256_BLOCK,
     INTRINSIC_MULTIPLY_MAGNITUDES,
+    INTRINSIC_SQUARE_MAGNITUDE,
+    INTRINSIC_MONTGOMERY_MULTIPLY,
+    INTRINSIC_MONTGOMERY_SQUARE,
+    INTRINSIC_SHA1_BLOCK,
+    INTRINSIC_SHA256_BLOCK,
+    INTRINSIC_AES_ENCRYPT,
+    INTRINSIC_AES_DECRYPT,
+    INTRINSIC_GHASH,
+    INTRINSIC_CRC32,
+    INTRINSIC_CRC32C,
+    INTRINSIC_BASE64_ENCODE,
+    INTRINSIC_BASE64_DECODE,
 } Intrinsic;
 
 // Whether any method of a class of the boot loader may be an intrinsic. It needs only the class's name.
@@ -105,5 +116,5 @@ typedef struct BoxCache {
 // For a class with an INTRINSIC_BOX.
 BoxCache box_cache(const Class *class);
 
-// The `state` field of the class that declares INTRINSIC_SHA256_BLOCK.
-Field *digest_state_field(const Class *class);
+// The array that an intrinsic works on in place of its receiver, or NULL if it needs nothing of that.
+Field *intrinsic_receiver_field(const Method *method);

@@ -7,6 +7,9 @@ import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.util.*;
 import java.util.concurrent.atomic.*;
+import java.util.zip.*;
+import javax.crypto.Cipher;
+import javax.crypto.spec.*;
 
 /** The methods that compiled code does not call, with ordinary arguments first and then with those at the edges. */
 public class Intrinsics {
@@ -35,6 +38,12 @@ public class Intrinsics {
         for (int i = 0; i < characters.length; i++)
             characters[i] = random.nextInt(50) > 1 ? (char) ('a' + random.nextInt(3)) : random.nextBoolean() ? '\u00E9' : '\u20AC';
         return new String(characters);
+    }
+
+    static byte[] bytes(Random random) {
+        byte[] bytes = new byte[random.nextInt(220)];
+        random.nextBytes(bytes);
+        return bytes;
     }
 
     static void check(String name, Case test) {
@@ -164,7 +173,31 @@ public class Intrinsics {
                     (long) WIDE.compareAndExchange(cell, cell.wide, 1L), new AtomicIntegerArray(8).incrementAndGet(position(turn, random)), (int) LENGTH.invokeExact(text));
         });
         check("multiplication", (turn, random) -> new BigInteger(random.nextInt(700), random).multiply(new BigInteger(random.nextInt(400), random)));
-        MessageDigest digest = MessageDigest.getInstance("SHA-256");
-        check("SHA-256", (turn, random) -> digest.digest(text(random).repeat(3).getBytes(StandardCharsets.UTF_8)));
+        check("powers", (turn, random) -> List.of(new BigInteger(random.nextInt(900), random).pow(2),
+                new BigInteger(200, random).modPow(BigInteger.valueOf(turn), new BigInteger(64 + random.nextInt(130), random).setBit(0))));
+        for (String name : List.of("SHA-1", "SHA-256")) {
+            MessageDigest digest = MessageDigest.getInstance(name);
+            check(name, (turn, random) -> digest.digest(bytes(random)));
+        }
+        Cipher block = Cipher.getInstance("AES/ECB/NoPadding"), sealed = Cipher.getInstance("AES/GCM/NoPadding");
+        check("AES", (turn, random) -> {
+            var key = new SecretKeySpec(Arrays.copyOf(bytes(random), 16 + turn % 3 * 8), "AES");
+            block.init(turn % 2 == 0 ? Cipher.ENCRYPT_MODE : Cipher.DECRYPT_MODE, key);
+            sealed.init(Cipher.ENCRYPT_MODE, key, new GCMParameterSpec(128, ByteBuffer.allocate(12).putInt(turn).array()));
+            return new Object[] {block.doFinal(Arrays.copyOf(bytes(random), 32)), sealed.doFinal(new byte[turn % 40])};
+        });
+        Checksum crc32 = new CRC32(), crc32c = new CRC32C();
+        check("checksums", (turn, random) -> {
+            byte[] bytes = bytes(random);
+            crc32.update(bytes, bytes.length / 9, bytes.length - bytes.length / 9);
+            crc32c.update(bytes, bytes.length / 9, bytes.length - bytes.length / 9);
+            return List.of(crc32.getValue(), crc32c.getValue());
+        });
+        check("Base64", (turn, random) -> {
+            byte[] letters = List.of(Base64.getEncoder(), Base64.getUrlEncoder(), Base64.getMimeEncoder()).get(turn % 3).encode(bytes(random));
+            if (turn % 7 == 0 && letters.length > 0)
+                letters[random.nextInt(letters.length)] = (byte) random.nextInt();
+            return new Object[] {letters, List.of(Base64.getDecoder(), Base64.getUrlDecoder(), Base64.getMimeDecoder()).get(turn % 3).decode(letters)};
+        });
     }
 }
