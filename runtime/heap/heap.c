@@ -1,14 +1,15 @@
 // When to collect, and how large the generations are.
 //
-// Eden starts small and doubles while young collections find much to do, so a program whose objects die young
-// stays in little memory. The old area may grow to a multiple of what the last full collection left. No
-// choice depends on the clock, so that the same run lays out the same heap.
+// Eden doubles while young collections find much to do, and halves while they find next to nothing, so that a
+// program whose objects die young stays in the processor's cache. The old area may grow to a multiple of what
+// the last full collection left. No size depends on the clock.
 #include "runtime/heap/heap.h"
 
 #include "runtime/base/flags.h"
 #include "runtime/heap/collectors.h"
 #include "runtime/heap/crew.h"
 #include "runtime/heap/statistics.h"
+#include "runtime/jdk/java_threads.h"
 #include "runtime/memory/arena_layout.h"
 #include "runtime/memory/machine.h"
 #include "runtime/memory/pages.h"
@@ -27,14 +28,18 @@ FLAG_INT(SoftRefLRUPolicyMSPerMB, 1000, 0, INT32_MAX,
          "How long an unread soft reference lasts, in milliseconds for each free MB");
 
 enum {
-    FIRST_EDEN_BYTES = 16 * MEGABYTE,
+    FIRST_EDEN_BYTES = 32 * MEGABYTE, // most short programs never collect
+    CACHED_EDEN_BYTES = 8 * MEGABYTE,
     SMALLEST_EDEN_BYTES = MEGABYTE / 2,
     FREELY_GROWN_EDEN_BYTES = 64 * MEGABYTE, // beyond this it keeps in proportion to the old area
     SMALL_PAGE_EDEN_BYTES = MEGABYTE,        // a program that needs no more pays for no huge page
     EDEN_PER_WORK = 48,                      // eden grows while it is less than this times what survives
     BYTES_PER_CARD_SCAN = 128,               // copying these costs what scanning a card does
-    SURVIVOR_SHARE = 4,                      // of eden
-    WORTHWHILE_COPY_BYTES = MEGABYTE / 2,    // less is worth neither helpers nor early promotion
+    BYTES_PER_THREAD_STOP = 8192,
+    OLD_BYTES_PER_WORK = 16384, // for passing over clean cards
+    SHRINK_MARGIN = 8,
+    SURVIVOR_SHARE = 4,                   // of eden
+    WORTHWHILE_COPY_BYTES = MEGABYTE / 2, // less is worth neither helpers nor early promotion
     DIRECT_PROMOTION_RUN = 12,
     FIRST_OLD_BYTES = 80 * MEGABYTE,
     OLD_GROWTH_BYTES = 64 * MEGABYTE, // at least, between full collections
@@ -58,6 +63,7 @@ static struct {
     size_t metadata_threshold; // or when loaders that could be unloaded have more
     size_t young_work;         // of the last young collection, in bytes
     int direct_promotions;     // how many more young collections promote all that survives
+    bool is_reproducible;
     uint64_t start_time, last_full_time;
     HeapStatistics statistics;
 } policy;
@@ -96,7 +102,13 @@ void heap_start(void) {
     heap.eden = area_at(policy.eden_base, policy.eden_bytes);
     policy.old_threshold = size_max(FIRST_OLD_BYTES, vm_options.initial_heap / 3 * 2);
     policy.metadata_threshold = FIRST_METADATA_BYTES;
+    policy.young_work = policy.eden_bytes / EDEN_PER_WORK; // what a program builds first tends to stay
     policy.start_time = policy.last_full_time = nanoseconds_now();
+}
+
+void heap_prepare_for_image(void) {
+    policy.is_reproducible = true;
+    java_threads_hold_services();
 }
 
 size_t heap_maximum_bytes(void) {
@@ -147,21 +159,44 @@ static void trim_area(Area *area, size_t bytes) {
 }
 
 // Under stress eden moves on instead of starting over, so that a stale reference finds poison for longer.
-static void size_young_areas(Ref previous_top) {
+static void place_eden(Ref previous_top) {
     size_t eden = size_min(policy.eden_bytes, free_old_bytes() / 3);
     eden = align_up(size_max(eden, SMALLEST_EDEN_BYTES), PAGE_BYTES);
     bool moves_on = CollectEvery && words_to_bytes(previous_top - policy.eden_base) < eden / 2;
     heap.eden.start = heap.eden.top = moves_on ? (Ref)align_up(previous_top, CARD_WORDS) : policy.eden_base;
     heap.eden.end = policy.eden_base + bytes_to_words(eden);
-    trim_area(&heap.eden, words_to_bytes(heap.eden.end - heap.eden.start));
+}
+
+static void release_spare_memory(void) {
+    size_t eden = words_to_bytes(heap.eden.end - heap.eden.start);
+    trim_area(&heap.old, size_min(policy.old_threshold, heap_limit()));
+    trim_area(&heap.survivors, eden / SURVIVOR_SHARE);
     trim_area(&heap.spare_survivors, eden / SURVIVOR_SHARE);
+    trim_area(&heap.eden, eden);
 }
 
 static int choose_worker_count(void) {
-    int64_t count = ParallelGCThreads                           ? ParallelGCThreads
-                    : policy.young_work < WORTHWHILE_COPY_BYTES ? 1
-                                                                : machine_processor_count();
+    if (policy.is_reproducible || (!ParallelGCThreads && policy.young_work < WORTHWHILE_COPY_BYTES))
+        return 1;
+    int64_t count = ParallelGCThreads ? ParallelGCThreads : machine_processor_count();
     return (int)size_min((size_t)count, MAXIMUM_WORKERS);
+}
+
+static void add_thread_work(Thread *thread, void *context) {
+    size_t stack_bytes = (size_t)(thread->java_top - thread->java_base) * sizeof(Slot);
+    *(size_t *)context += BYTES_PER_THREAD_STOP + stack_bytes;
+}
+
+static void resize_eden(void) {
+    size_t work = policy.young_work + area_used_bytes(&heap.old) / OLD_BYTES_PER_WORK;
+    threads_for_each(add_thread_work, &work);
+    size_t smallest = size_max(CACHED_EDEN_BYTES, vm_options.initial_heap / 4);
+    size_t largest =
+        size_min(size_max(FREELY_GROWN_EDEN_BYTES, area_used_bytes(&heap.old) / 2), heap_reservation.eden);
+    if (work * EDEN_PER_WORK > policy.eden_bytes && policy.eden_bytes < largest)
+        policy.eden_bytes = size_min(policy.eden_bytes * 2, largest);
+    else if (work * EDEN_PER_WORK * SHRINK_MARGIN < policy.eden_bytes && policy.eden_bytes > smallest)
+        policy.eden_bytes = size_max(policy.eden_bytes / 2, smallest);
 }
 
 static void run_young(void) {
@@ -177,10 +212,7 @@ static void run_young(void) {
     else if (aged > WORTHWHILE_COPY_BYTES && result.promoted_bytes > aged / 3 * 2)
         policy.direct_promotions = DIRECT_PROMOTION_RUN;
     policy.young_work = result.copied_bytes + result.scanned_cards * BYTES_PER_CARD_SCAN;
-    size_t largest =
-        size_min(size_max(FREELY_GROWN_EDEN_BYTES, area_used_bytes(&heap.old) / 2), heap_reservation.eden);
-    if (policy.young_work * EDEN_PER_WORK > policy.eden_bytes && policy.eden_bytes < largest)
-        policy.eden_bytes = size_min(policy.eden_bytes * 2, largest);
+    resize_eden();
 }
 
 static void run_full(Effort effort) {
@@ -190,7 +222,6 @@ static void run_full(Effort effort) {
     size_t live = area_used_bytes(&heap.old);
     policy.old_threshold = size_max(live + size_max(live, OLD_GROWTH_BYTES), vm_options.initial_heap / 3 * 2);
     policy.metadata_threshold = size_max(FIRST_METADATA_BYTES, arena_releasable_bytes() / 2 * 3);
-    trim_area(&heap.old, policy.old_threshold);
 }
 
 static void drop_buffer(Thread *thread, UNUSED void *context) {
@@ -220,7 +251,7 @@ static void record(Effort effort, size_t bytes_before, uint64_t start_time) {
         statistics->full_nanoseconds += now - start_time;
         policy.last_full_time = now;
     }
-    references_finish_collection((int64_t)((now - policy.start_time) / 1000000));
+    references_finish_collection(policy.is_reproducible ? 0 : (int64_t)((now - policy.start_time) / 1000000));
 }
 
 static void collect(Effort effort) {
@@ -239,7 +270,9 @@ static void collect(Effort effort) {
         poison(&eden);
         poison(&survivors);
     }
-    size_young_areas(eden.top);
+    place_eden(eden.top);
+    if (effort != EFFORT_YOUNG)
+        release_spare_memory();
     if (VerifyHeap)
         heap_verify("after a collection");
     record(effort, bytes_before, start_time);

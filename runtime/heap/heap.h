@@ -35,6 +35,9 @@ void array_copy(Thread *thread, Ref source, int32_t source_index, Ref target, in
 void heap_collect(Thread *thread);
 size_t heap_maximum_bytes(void);
 
+// For the image builder, before it runs Java code: collections use one thread, keep no clock and wake no
+// service thread, so that the same run lays out the same heap.
+void heap_prepare_for_image(void);
 // For the image builder, while no other thread runs Java code: moves every live object into SPACE_IMAGE_HEAP,
 // updates all roots, and leaves in saved memory whatever the collector needs to scan that space later.
 void heap_move_to_image(Thread *thread);

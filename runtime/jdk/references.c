@@ -28,6 +28,7 @@ static JDK_METHOD(register_method, FINALIZER, "register", "(Ljava/lang/Object;)V
 static Root pending_list SAVED;
 static bool has_work[SERVICE_COUNT] SAVED; // it has been given some, now or earlier
 static Thread *handler_thread;
+static int64_t clock_time; // since the process started; in an image it is 0
 
 // Null until boot has made the mirrors.
 static Ref mirror_if_any(const Class *class) {
@@ -37,8 +38,6 @@ static Ref mirror_if_any(const Class *class) {
 bool reference_is_active(Ref reference) {
     return !object_get_ref(reference, next_field);
 }
-
-static int64_t clock_time SAVED;
 
 int64_t reference_idle_time(Ref reference) {
     return clock_time - OBJECT_FIELD(int64_t, reference, timestamp_field);
@@ -73,11 +72,8 @@ static void wake_services(void) {
         thread_wake(handler);
 }
 
-// The clock counts the time that processes have run, so it goes on from where an image left it.
 void references_finish_collection(int64_t milliseconds) {
-    static int64_t previous;
-    clock_time += milliseconds - previous;
-    previous = milliseconds;
+    clock_time = milliseconds;
     if (mirror_if_any(soft_class))
         OBJECT_FIELD(int64_t, class_mirror(soft_class), clock_field) = clock_time;
     if (is_any_pending(NULL, NULL))

@@ -24,7 +24,8 @@ void faults_install(void) {
     static const int faults[] = {SIGSEGV, SIGFPE, SIGBUS, SIGILL};
     static const int ignored[] = {SIGPIPE, SIGXFSZ};
     for (size_t i = 0; i < COUNT_OF(faults); i++)
-        sigaction(faults[i], &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO}, NULL);
+        sigaction(faults[i],
+                  &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK}, NULL);
     for (size_t i = 0; i < COUNT_OF(ignored); i++)
         sigaction(ignored[i], &(struct sigaction){.sa_handler = ignore, .sa_flags = SA_RESTART}, NULL);
 }

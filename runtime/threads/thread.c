@@ -2,7 +2,7 @@
 //
 // One mapping holds the handles and the Java stack. Mapped frames and C code use the OS thread's own stack:
 //
-//     handles | Java stack ... java_limit | reserved methods | deoptimisation and errors
+//     handles | Java stack ... java_limit | reserved methods | deoptimisation and errors | fault handler
 //     C code and JDK libraries | reserved methods | stack_overflow_limit ... native stack
 #include "runtime/threads/control.h"
 
@@ -13,6 +13,7 @@
 #include "runtime/native/native.h"
 #include "runtime/options.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -28,6 +29,7 @@ enum {
     RESERVED_METHOD_ROOM = 32 * KILOBYTE,
     RESERVED_METHOD_DEPTH = 32, // how far down the stack an overflow looks for @ReservedStackAccess
     JAVA_STACK_RESERVE = MEGABYTE,
+    FAULT_STACK_SIZE = 256 * KILOBYTE,
     NATIVE_STACK_RESERVE = 192 * KILOBYTE,
     HANDLE_BYTES = 16 * MEGABYTE,
     MAXIMUM_THREADS = 1 << 18,
@@ -68,7 +70,7 @@ static size_t handle_bytes(size_t stack_size) {
 }
 
 static size_t mapping_size(size_t stack_size) {
-    return handle_bytes(stack_size) + stack_size + JAVA_STACK_RESERVE;
+    return handle_bytes(stack_size) + stack_size + JAVA_STACK_RESERVE + FAULT_STACK_SIZE;
 }
 
 // Doubled, because each call between compiled and interpreted code leaves C frames there.
@@ -167,7 +169,10 @@ static void bind_thread(Thread *thread, uintptr_t bottom, size_t reserve) {
     current_thread = thread;
 }
 
+// Faults get a stack of their own, so that C code which overflows is reported like any other crash.
 static void bind_to_own_stack(Thread *thread) {
+    char *end = (char *)thread->handle_base + mapping_size(thread->control->stack_size);
+    sigaltstack(&(stack_t){.ss_sp = end - FAULT_STACK_SIZE, .ss_size = FAULT_STACK_SIZE}, NULL);
     uintptr_t top = (uintptr_t)__builtin_frame_address(0);
     bind_thread(thread, top - native_stack_size(thread->control->stack_size), NATIVE_STACK_RESERVE);
 }
@@ -188,6 +193,7 @@ static void *run_launched(void *argument) {
     prctl(PR_SET_NAME, thread->control->name);
     thread_unpark(thread);
     thread->control->body(thread, thread->control->argument);
+    sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
     thread_destroy(thread);
     return NULL;
 }

@@ -5,7 +5,6 @@
 #include "runtime/heap/collectors.h"
 #include "runtime/heap/heap.h"
 #include "runtime/interpreter/interpreter.h"
-#include "runtime/jdk/java_threads.h"
 #include "runtime/jdk/members.h"
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/thread.h"
@@ -40,7 +39,7 @@ UNIT_VM_TEST(a_weak_root_follows_its_object_until_that_dies) {
 }
 
 UNIT_VM_TEST(an_image_object_stays_put_and_keeps_what_it_refers_to) {
-    java_threads_hold_services();
+    heap_prepare_for_image();
     Handle array = handle_new(thread, new_array(thread, 1));
     int32_t hash = object_identity_hash(thread, *array);
     heap_move_to_image(thread);
@@ -55,7 +54,7 @@ UNIT_VM_TEST(an_image_object_stays_put_and_keeps_what_it_refers_to) {
 }
 
 UNIT_VM_TEST(a_weak_reference_within_the_image_clears) {
-    java_threads_hold_services();
+    heap_prepare_for_image();
     Class *class = loader_load(thread, loader_boot(), symbol_of("java/lang/ref/WeakReference"));
     Method *constructor =
         class_declared_method(class, symbol_of("<init>"), symbol_of("(Ljava/lang/Object;)V"));
