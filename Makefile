@@ -48,7 +48,7 @@ FILES ?= $(sort $(shell find runtime compiler cache cli tests examples -name '*.
 
 .PHONY: all setup demo test lint check-format format install clean always
 
-all: $(BUILD)/aotc $(BUILD)/aotc.base.aot
+all: $(BUILD)/aotc $(BUILD)/aotc.base.aot $(BUILD)/aotc.core.aot
 
 $(BUILD)/aotc: $(OBJECTS) | $(if $(MIR_LIBRARY),$(BUILD)/aotc.libmir.so)
 	$(LINK)
@@ -78,6 +78,9 @@ $(BUILD)/base-classes/BaseTraining.class: $(wildcard cache/base/*.java) $(BUILD)
 $(BUILD)/aotc.base.aot: $(BUILD)/aotc $(BUILD)/base-classes/BaseTraining.class $(JDK)/lib/modules
 	JAVA_HOME='$(JDK)' $(BUILD)/aotc build --base -o $@ -cp $(BUILD)/base-classes BaseTraining
 
+$(BUILD)/aotc.core.aot: $(BUILD)/aotc.base.aot
+	JAVA_HOME='$(JDK)' $(BUILD)/aotc build --core -o $@ --profile $<
+
 setup:
 	@scripts/setup
 
@@ -103,7 +106,8 @@ format:
 
 install: all
 	install -D $(BUILD)/aotc $(DESTDIR)$(PREFIX)/lib/aotc/aotc
-	install -m 644 $(BUILD)/aotc.base.aot $(if $(MIR_LIBRARY),$(BUILD)/aotc.libmir.so) $(DESTDIR)$(PREFIX)/lib/aotc/
+	install -m 644 $(BUILD)/aotc.base.aot $(BUILD)/aotc.core.aot \
+		$(if $(MIR_LIBRARY),$(BUILD)/aotc.libmir.so) $(DESTDIR)$(PREFIX)/lib/aotc/
 	install -d $(DESTDIR)$(PREFIX)/bin
 	ln -sf ../lib/aotc/aotc $(DESTDIR)$(PREFIX)/bin/aotc
 

@@ -45,6 +45,9 @@ typedef struct BuildRequest {
     bool compress;
     // Keep only what the program used of the JDK. A run looks for the result at <executable>.base.aot.
     bool is_base;
+    // With is_base: keep only java.base, and save it before any Java code has run. The result, at
+    // <executable>.core.aot, serves the runs whose options the base image does not.
+    bool is_core;
 } BuildRequest;
 
 // Trains and assembles in child processes, so call it before anything else has started. Returns on success.

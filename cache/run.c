@@ -33,6 +33,14 @@ static bool application_image_serves(const RunRequest *request, bool has_usual_a
     return false;
 }
 
+static Image *choose_core_image(void) {
+    Image *core = image_open_core();
+    AUTO_FREE char *reason = core ? image_judge(core).reason : NULL;
+    if (reason)
+        image_close(core);
+    return reason ? NULL : core;
+}
+
 static Image *choose_image(const RunRequest *request, bool has_usual_address) {
     // A recording must see each class load and each method run, and image code does not count.
     bool may_use_one = !request->no_image && !request->record_path;
@@ -49,7 +57,7 @@ static Image *choose_image(const RunRequest *request, bool has_usual_address) {
     }
     if (!base && may_use_one && request->require_image)
         fail("the base image cannot be used: %s", reason ? reason : "it is missing or damaged");
-    return base;
+    return base || !may_use_one || !has_usual_address ? base : choose_core_image();
 }
 
 static void resume_jdk(Thread *thread, const Image *image) {
@@ -73,10 +81,11 @@ static _Noreturn void run_main(Thread *thread, const RunRequest *request, Class 
 
 static int run_program(Thread *thread, void *argument) {
     const Start *start = argument;
-    if (start->image) {
+    if (start->image && !start->image->header.conditions.is_unbooted) {
         resume_jdk(thread, start->image);
     } else {
-        loaders_bootstrap(thread);
+        if (!start->image)
+            loaders_bootstrap(thread);
         boot_jdk(thread);
     }
     if (start->request->after_boot)

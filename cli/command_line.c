@@ -46,6 +46,7 @@ static const Option options[] = {
     {"--profile", COMMAND_BUILD, OPTION_LIST, 0, FIELD(profile_paths)},
     {"--compress", COMMAND_BUILD, OPTION_SWITCH, 0, FIELD(compress)},
     {"--base", COMMAND_BUILD, OPTION_SWITCH, 0, FIELD(is_base)},
+    {"--core", COMMAND_BUILD, OPTION_SWITCH, 0, FIELD(is_core)},
     {"--runs", COMMAND_BENCH, OPTION_VALUE, 0, FIELD(runs)},
     {"--budget", COMMAND_BENCH, OPTION_VALUE, 0, FIELD(budget)},
     {"--html", COMMAND_BENCH, OPTION_VALUE, 0, FIELD(html_path)},

@@ -22,7 +22,7 @@ typedef struct CommandLine {
 
     const char *image_path, *record_path, *output_path;
     Words profile_paths;
-    bool require_image, startup_report, no_image, compress, is_base;
+    bool require_image, startup_report, no_image, compress, is_base, is_core;
     const char *runs, *budget, *html_path, *input_path; // for `bench`
     bool as_json;
 

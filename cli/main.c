@@ -60,7 +60,8 @@ static int build(const CommandLine *line) {
     BuildRequest request = {.output_path = line->output_path,
                             .launch = &launch,
                             .compress = line->compress,
-                            .is_base = line->is_base};
+                            .is_base = line->is_base || line->is_core,
+                            .is_core = line->is_core};
     for (size_t i = 0; i < line->profile_paths.count; i++)
         VECTOR_PUSH(request.profile_paths, line->profile_paths.items[i]);
     cache_build(&request);

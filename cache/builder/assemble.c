@@ -8,6 +8,7 @@
 #include "runtime/heap/heap.h"
 #include "runtime/jdk/boot.h"
 #include "runtime/jdk/java_threads.h"
+#include "runtime/jdk/members.h"
 #include "runtime/modules/module.h"
 #include "runtime/native/native.h"
 
@@ -132,7 +133,7 @@ static void count_classes(Builder *builder) {
     free(classes.items);
 }
 
-static void compile(Builder *builder) {
+static void compile(Builder *builder, bool (*may_fold)(const Field *field)) {
     uint64_t *statistics = builder->header.statistics;
     VECTOR(ImageMethod) methods = {0};
     for (size_t i = 0; i < builder->methods.count && ImageCode && !vm_options.interpret_only; i++) {
@@ -146,8 +147,7 @@ static void compile(Builder *builder) {
         VECTOR_PUSH(methods, (ImageMethod){method, is_hot ? TIER_OPTIMIZED : TIER_QUICK});
         statistics[STATISTIC_OPTIMIZED_METHODS] += is_hot;
     }
-    size_t compiled =
-        compiler_compile_for_image(builder->thread, methods.items, methods.count, snapshot_may_fold);
+    size_t compiled = compiler_compile_for_image(builder->thread, methods.items, methods.count, may_fold);
     statistics[STATISTIC_COMPILED_METHODS] = compiled;
     statistics[STATISTIC_REFUSED_METHODS] = methods.count - compiled;
     free(methods.items);
@@ -203,8 +203,31 @@ static int assemble(Thread *thread, void *argument) {
     heap_move_to_image(thread);
     snapshot_verify();
     begin_step("compiling");
-    compile(builder);
+    compile(builder, snapshot_may_fold);
     begin_step("writing");
+    write_image(builder);
+    _exit(0);
+}
+
+static bool is_in_initialized_class(const Field *field) {
+    return class_state(field->holder) == CLASS_INITIALIZED;
+}
+
+// Until the module system has started, the boot loader finds only the classes of java.base.
+static int assemble_core(Thread *thread, void *argument) {
+    Builder *builder = argument;
+    builder->thread = thread;
+    builder->header.conditions.class_path = NULL;
+    builder->header.conditions.is_unbooted = true;
+    loaders_bootstrap(thread);
+    for (size_t i = 0; i < builder->profile.count; i++)
+        builder_add_recording(builder, &builder->profile.items[i], false);
+    builder_link(builder);
+    CHECK(class_state(jdk_throwable_class) == CLASS_LINKED); // even a linkage error would have run Java code
+    count_classes(builder);
+    native_prepare_image(thread);
+    heap_move_to_image(thread);
+    compile(builder, is_in_initialized_class);
     write_image(builder);
     _exit(0);
 }
@@ -225,5 +248,5 @@ _Noreturn void builder_assemble(Builder *builder) {
         fail("cannot build an image: its address range is not free");
     heap_start();
     compiler_start(COMPILER_IMAGE);
-    exit(thread_run_main(assemble, builder));
+    exit(thread_run_main(builder->request->is_core ? assemble_core : assemble, builder));
 }

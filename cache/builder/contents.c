@@ -58,6 +58,9 @@ void builder_add_recording(Builder *builder, const Recording *recording, bool is
         const RecordedClass *recorded = &recording->classes.items[i];
         if (recorded->loader == RECORDED_APPLICATION && (is_background || !builder->holds_application))
             continue;
+        if (builder->request->is_core &&
+            (recorded->loader != RECORDED_BOOT || recorded->proxy_interfaces.count))
+            continue;
         Class *class = classes[i] = load(builder, recorded, classes);
         statistics[STATISTIC_MISSING_CLASSES] += !class && !is_background;
         statistics[STATISTIC_CHANGED_CLASSES] +=
@@ -124,7 +127,7 @@ void builder_initialize_trivial_classes(Builder *builder) {
     for (size_t i = 0; i < classes.count; i++) {
         Class *class = classes.items[i];
         if (class_state(class) == CLASS_LINKED && !class->initializer &&
-            (class_is_interface(class) ||
+            (class_is_interface(class) || !class->super ||
              (class_state(class->super) == CLASS_INITIALIZED && interfaces_need_no_code(class))))
             CHECK(class_initialize(builder->thread, class));
     }

@@ -37,7 +37,10 @@ static bool may_resolve_member(const Builder *builder, const Class *from, unsign
 
 static void link_constant(const Builder *builder, Class *class, unsigned index) {
     Thread *thread = builder->thread;
-    switch (constant_tag(class, index)) {
+    ConstantTag tag = constant_tag(class, index);
+    if (builder->request->is_core && tag != CONSTANT_CLASS && tag != CONSTANT_STRING)
+        return;
+    switch (tag) {
     case CONSTANT_CLASS:
         if (may_resolve(builder, class, index))
             resolve_class(thread, class, index);
@@ -59,6 +62,9 @@ static void link_instruction(Builder *builder, Method *method, uint32_t bci) {
     const uint8_t *operands = method->code + bci + 1;
     uint8_t opcode = method->code[bci];
     CallLink link;
+    // Linking a method handle or a call site runs Java code, which a core image must not; there it only
+    // peeks.
+    Thread *java_thread = builder->request->is_core ? NULL : thread;
     switch (opcode) {
     case BYTECODE_LDC: link_constant(builder, class, operands[0]); break;
     case BYTECODE_LDC_W:
@@ -79,11 +85,12 @@ static void link_instruction(Builder *builder, Method *method, uint32_t bci) {
             resolve_field(thread, method, read_u16(operands), opcode);
         break;
     case BYTECODE_INVOKEVIRTUAL ... BYTECODE_INVOKEINTERFACE:
-        if (may_resolve_member(builder, class, read_u16(operands)))
-            resolve_call(thread, class, read_u16(operands), opcode, &link);
+        if (may_resolve_member(builder, class, read_u16(operands)) &&
+            resolve_class(thread, class, constant_member(class, read_u16(operands)).owner))
+            resolve_call(java_thread, class, read_u16(operands), opcode, &link);
         break;
     case BYTECODE_INVOKEDYNAMIC: {
-        bool is_linked = snapshot_can_link(thread, class, read_u16(operands)) &&
+        bool is_linked = java_thread && snapshot_can_link(thread, class, read_u16(operands)) &&
                          invoke_resolve_dynamic(thread, method, bci, &link);
         builder->header.statistics[is_linked ? STATISTIC_LINKED_SITES : STATISTIC_UNLINKED_SITES]++;
         if (is_linked)

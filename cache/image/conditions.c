@@ -17,6 +17,7 @@ void conditions_write(Writer *writer, const Conditions *conditions) {
     dependencies_write(writer, &conditions->dependencies);
     write_number(writer, conditions->depends_on_user_assertions);
     write_number(writer, conditions->user_assertions);
+    write_number(writer, conditions->is_unbooted);
 }
 
 Conditions conditions_read(Reader *reader) {
@@ -31,6 +32,7 @@ Conditions conditions_read(Reader *reader) {
     conditions.dependencies = dependencies_read(reader);
     conditions.depends_on_user_assertions = read_number(reader);
     conditions.user_assertions = read_number(reader);
+    conditions.is_unbooted = read_number(reader);
     return conditions;
 }
 
@@ -149,6 +151,9 @@ Verdict image_judge(const Image *image) {
     char *change = dependencies_check(&conditions->dependencies, image_move(image));
     if (change)
         return (Verdict){change, true};
+    if (conditions->is_unbooted)
+        return (Verdict){
+            vm_options_property("jdk.module.patch.0") ? format_text("a module is patched") : NULL, false};
 
     AUTO_FREE char *settings = current_settings();
     if (strcmp(settings, conditions->settings) != 0 ||

@@ -186,18 +186,25 @@ Image *image_open(const char *path) {
     return image;
 }
 
-Image *image_open_base(void) {
-    static const char suffix[] = ".base.aot";
-    char path[PATH_MAX + sizeof suffix];
+static Image *open_beside_executable(const char *suffix, const char *name) {
+    char path[PATH_MAX + NAME_MAX];
     ssize_t length = readlink("/proc/self/exe", path, PATH_MAX);
     if (length < 0)
         return NULL;
-    memcpy(path + length, suffix, sizeof suffix);
+    memcpy(path + length, suffix, strlen(suffix) + 1);
     const char *problem;
     Image *image = image_try_open(path, &problem);
     if (image)
-        image->path = "the base image";
+        image->path = name;
     return image;
+}
+
+Image *image_open_base(void) {
+    return open_beside_executable(".base.aot", "the base image");
+}
+
+Image *image_open_core(void) {
+    return open_beside_executable(".core.aot", "the core image");
 }
 
 void image_close(Image *image) {

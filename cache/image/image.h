@@ -43,6 +43,7 @@ typedef struct Conditions {
     VECTOR(Property) properties; // a NULL value must be unset
     Dependencies dependencies;
     bool depends_on_user_assertions, user_assertions;
+    bool is_unbooted; // a core image: no Java code has run, so only the JDK's own files matter
 } Conditions;
 
 typedef struct ImageHeader {
@@ -77,6 +78,7 @@ struct Image {
 Image *image_try_open(const char *path, const char **problem);
 // NULL if there is none.
 Image *image_open_base(void);
+Image *image_open_core(void);
 void image_close(Image *image);
 
 static inline const Move *image_move(const Image *image) {

@@ -23,10 +23,9 @@ static int compare_classes(const void *left, const void *right) {
 }
 
 ClassList snapshot_classes(void) {
-    const Loader *loaders[] = {loader_boot(), snapshot_platform_loader(), snapshot_application_loader()};
     ClassList classes = {0};
-    for (size_t i = 0; i < COUNT_OF(loaders); i++)
-        for (Class *class = loaders[i]->classes; class; class = class->next_in_loader)
+    for (const Loader *loader = loader_boot(); loader; loader = loader->next)
+        for (Class *class = loader->is_builtin ? loader->classes : NULL; class; class = class->next_in_loader)
             VECTOR_PUSH(classes, class);
     if (classes.count)
         qsort(classes.items, classes.count, sizeof(Class *), compare_classes);
