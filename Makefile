@@ -2,6 +2,7 @@
 # make setup     install what is missing: a compiler, libraries, a JDK 25
 # make demo      set up, build an example's image, and time it beside java
 # make test      set up, and run the tests; TESTS="Arith unit" and MODES=int,image choose among them
+# make abuse-X   a long check: X is threads, unloading, soak, code-cache, compiler, sanitize or fuzz
 # make lint      clang-format and clang-tidy; FILES="a.c b.h" chooses the files
 # make format    apply clang-format
 # make install   copy aotc and its base image under PREFIX
@@ -113,5 +114,7 @@ install: all
 
 clean:
 	rm -rf $(BUILD)
+
+include tests/abuse/abuse.mk
 
 -include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d)
