@@ -187,6 +187,11 @@ void installed_finish_image(void) {
     code_finish_image();
 }
 
+Tier installed_standby_tier(const MethodRecord *record) {
+    const CompiledCode *standby = __atomic_load_n(&record->standby, __ATOMIC_RELAXED);
+    return standby ? standby->tier : TIER_INTERPRETER;
+}
+
 bool installed_has_image_code(void) {
     return image_method_count;
 }

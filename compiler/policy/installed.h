@@ -29,6 +29,7 @@ CompiledCode *installed_entry(const Method *method);
 // The best code that starts at this loop header, or NULL.
 CompiledCode *installed_loop(const MethodRecord *record, uint32_t bci);
 bool installed_has_optimized_loop(const MethodRecord *record);
+Tier installed_standby_tier(const MethodRecord *record); // TIER_INTERPRETER if there is none
 bool installed_has_image_code(void);
 
 // Each exchanges the entry and the standby, if that is of the kind named, and returns whether it did.

@@ -166,8 +166,8 @@ static void consider_compiled(Thread *thread, MethodRecord *record) {
         request(thread, record, TIER_PROFILED, NO_OSR_BCI);
     if (code->tier != TIER_PROFILED || !is_profiled_enough(record))
         return;
-    // A method that is profiled only for the sake of its callers has no need of new code.
-    if (!record->is_sampled_hot && installed_return_to_image(record))
+    // A method that was profiled for the sake of its callers keeps the image's code, if that is optimised.
+    if (!record->is_sampled_hot && installed_standby_tier(record) == TIER_OPTIMIZED && installed_return_to_image(record))
         return;
     if (waits_for_callees(thread, record))
         return;
