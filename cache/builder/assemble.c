@@ -7,7 +7,6 @@
 #include "runtime/base/flags.h"
 #include "runtime/heap/heap.h"
 #include "runtime/jdk/boot.h"
-#include "runtime/jdk/java_threads.h"
 #include "runtime/jdk/members.h"
 #include "runtime/modules/module.h"
 #include "runtime/native/native.h"
@@ -117,6 +116,7 @@ static void initialize_classes(Builder *builder) {
             depend_on_entry(builder, files.items[i]);
     }
     builder_initialize_early(builder);
+    builder_retry_sites(builder);
 }
 
 static void count_classes(Builder *builder) {
@@ -177,7 +177,7 @@ static int assemble(Thread *thread, void *argument) {
     Builder *builder = argument;
     builder->thread = thread;
     begin_step("booting the JDK");
-    java_threads_hold_services();
+    heap_prepare_for_image();
     ClassUnloading = false; // so that hidden classes belong to the built-in loaders
     loaders_bootstrap(thread);
     snapshot_watch_properties(thread);

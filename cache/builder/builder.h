@@ -6,6 +6,11 @@
 #include "compiler/compiler.h"
 #include "runtime/jdk/snapshot/snapshot.h"
 
+typedef struct DynamicCall {
+    Method *method;
+    uint32_t bci;
+} DynamicCall;
+
 typedef struct Builder {
     const BuildRequest *request;
     const char *output_path; // absolute
@@ -20,6 +25,7 @@ typedef struct Builder {
     VECTOR(bool) is_used; // by method id: whether it is among them
     size_t linked_count;  // how many of them have been linked
     bool loads_classes;   // linking may load classes that training did not
+    VECTOR(DynamicCall) unlinked_sites;
 } Builder;
 
 _Noreturn void builder_assemble(Builder *builder);
@@ -46,3 +52,5 @@ void builder_initialize_early(Builder *builder);
 void builder_link(Builder *builder);
 // The same for the methods that have been added or generated since.
 void builder_link_new_methods(Builder *builder);
+// For lambdas whose interfaces have been initialised since.
+void builder_retry_sites(Builder *builder);

@@ -48,6 +48,20 @@ static void add_callees(const Search *search, const Method *method) {
     }
 }
 
+// The compiler inlines small methods whether or not they ran, and stops at whatever is not linked in them.
+static void add_small_callees(Builder *builder, const Method *method) {
+    enum { SMALL = 16 };
+    for (uint32_t bci = 0; method->code && bci < method->code_length;
+         bci += bytecode_length(method->code, bci)) {
+        uint8_t opcode = method->code[bci];
+        CallLink link;
+        if (opcode >= BYTECODE_INVOKEVIRTUAL && opcode <= BYTECODE_INVOKESTATIC &&
+            resolve_call(NULL, method->holder, read_u16(method->code + bci + 1), opcode, &link) &&
+            link.dispatch == DISPATCH_DIRECT && link.method->code_length <= SMALL)
+            add(builder, link.method);
+    }
+}
+
 static bool may_have_instances(const Builder *builder, const Class *class) {
     for (unsigned i = 0; i < class->method_count; i++)
         if ((class->methods[i].flags & METHOD_CONSTRUCTOR) && builder_has_method(builder, &class->methods[i]))
@@ -74,9 +88,13 @@ void builder_add_likely_methods(Builder *builder) {
     size_t searched = 0;
     for (int64_t depth = 0; depth < ImageCallDepth; depth++) {
         // The core library's own untrained paths are mostly for errors and rare cases.
-        for (size_t end = builder->methods.count; searched < end; searched++)
-            if (builder->methods.items[searched]->holder->loader != loader_boot())
-                add_callees(&search, builder->methods.items[searched]);
+        for (size_t end = builder->methods.count; searched < end; searched++) {
+            const Method *method = builder->methods.items[searched];
+            if (method->holder->loader == loader_boot())
+                add_small_callees(builder, method);
+            else
+                add_callees(&search, method);
+        }
         add_overrides(&search);
         builder_link_new_methods(builder);
     }

@@ -56,6 +56,28 @@ static void link_constant(const Builder *builder, Class *class, unsigned index) 
     }
 }
 
+static void link_site(Builder *builder, DynamicCall site) {
+    CallLink link;
+    if (snapshot_can_link(builder->thread, site.method->holder, read_u16(site.method->code + site.bci + 1)) &&
+        invoke_resolve_dynamic(builder->thread, site.method, site.bci, &link)) {
+        builder->header.statistics[STATISTIC_LINKED_SITES]++;
+        builder_add_method(builder, link.method);
+    } else {
+        VECTOR_PUSH(builder->unlinked_sites, site);
+    }
+    builder->thread->exception = 0;
+    site.method->holder->failures = NULL;
+}
+
+void builder_retry_sites(Builder *builder) {
+    size_t count = builder->unlinked_sites.count;
+    AUTO_FREE DynamicCall *sites = builder->unlinked_sites.items;
+    memset(&builder->unlinked_sites, 0, sizeof builder->unlinked_sites);
+    for (size_t i = 0; i < count; i++)
+        link_site(builder, sites[i]);
+    builder->header.statistics[STATISTIC_UNLINKED_SITES] = builder->unlinked_sites.count;
+}
+
 static void link_instruction(Builder *builder, Method *method, uint32_t bci) {
     Thread *thread = builder->thread;
     Class *class = method->holder;
@@ -89,14 +111,10 @@ static void link_instruction(Builder *builder, Method *method, uint32_t bci) {
             resolve_class(thread, class, constant_member(class, read_u16(operands)).owner))
             resolve_call(java_thread, class, read_u16(operands), opcode, &link);
         break;
-    case BYTECODE_INVOKEDYNAMIC: {
-        bool is_linked = java_thread && snapshot_can_link(thread, class, read_u16(operands)) &&
-                         invoke_resolve_dynamic(thread, method, bci, &link);
-        builder->header.statistics[is_linked ? STATISTIC_LINKED_SITES : STATISTIC_UNLINKED_SITES]++;
-        if (is_linked)
-            builder_add_method(builder, link.method);
+    case BYTECODE_INVOKEDYNAMIC:
+        if (java_thread)
+            link_site(builder, (DynamicCall){method, bci});
         break;
-    }
     default: break;
     }
     thread->exception = 0;

@@ -13,8 +13,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-// The kernel maps the neighbours of a faulting page in aligned groups of this size.
-enum { FORMAT_VERSION = 1, PART_ALIGNMENT = 64 * 1024 };
+// The kernel maps the neighbours of a faulting page in aligned groups of 64 KB, so parts start at such a
+// boundary. It is an odd one: a part that lined up with a huge page would be mapped 2 MB at a time, and a run
+// reads far too little of it for that.
+enum { FORMAT_VERSION = 1, PART_ALIGNMENT = 64 * 1024, PART_STRIDE = 2 * PART_ALIGNMENT };
+
+static size_t data_start(size_t header_end) {
+    return align_up(header_end, PART_ALIGNMENT) | PART_ALIGNMENT;
+}
 
 typedef struct Prefix {
     char magic[8];
@@ -125,7 +131,7 @@ static const char *decode(Image *image) {
     read_header(&reader, image);
     if (reader.failed)
         return damaged;
-    image->data_start = align_up(sizeof prefix + prefix.header_size, PART_ALIGNMENT);
+    image->data_start = data_start(sizeof prefix + prefix.header_size);
     if (file->size < image->data_start || file->size - image->data_start < image->header.data_size)
         return truncated;
     return NULL;
@@ -274,10 +280,10 @@ void image_map(const Image *image) {
     memcpy(__start_aotc_saved, image->header.globals, globals_size());
 }
 
-static void pad(Writer *writer) {
+static void pad_to(Writer *writer, size_t size) {
     static const uint8_t zeros[PAGE_BYTES];
-    for (size_t end = align_up(writer->count, PART_ALIGNMENT); writer->count < end;)
-        write_bytes(writer, zeros, end - writer->count < sizeof zeros ? end - writer->count : sizeof zeros);
+    while (writer->count < size)
+        write_bytes(writer, zeros, size - writer->count < sizeof zeros ? size - writer->count : sizeof zeros);
 }
 
 Writer image_encode(ImageHeader *header, const Profile *profile) {
@@ -287,7 +293,7 @@ Writer image_encode(ImageHeader *header, const Profile *profile) {
             continue;
         header->spaces[space] = (Extent){data.count, space_used(space)};
         write_bytes(&data, space_start(space), space_used(space));
-        pad(&data);
+        pad_to(&data, align_up(data.count, PART_STRIDE));
     }
     header->profile.offset = data.count;
     for (size_t i = 0; i < profile->count; i++)
@@ -302,7 +308,7 @@ Writer image_encode(ImageHeader *header, const Profile *profile) {
     prefix.header_hash = content_hash(head.items, head.count);
     write_bytes(&file, &prefix, sizeof prefix);
     write_bytes(&file, head.items, head.count);
-    pad(&file);
+    pad_to(&file, data_start(file.count));
     write_bytes(&file, data.items, data.count);
     free(head.items);
     free(data.items);
