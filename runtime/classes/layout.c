@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WORD_SHIFT = 3 };
+enum { WORD_SHIFT = 3, CONTENTION_PADDING = 64 };
 
 typedef struct Layout {
     uint32_t size;
@@ -67,9 +67,14 @@ static void layout_instance(Class *draft) {
         for (unsigned i = 0; i < super->reference_run_count; i++)
             VECTOR_PUSH(layout.runs, super->reference_runs[i]);
     }
+    uint32_t padding = traits_is_contended(draft) ? CONTENTION_PADDING : 0;
+    if (padding) {
+        layout.size += padding;
+        memset(layout.holes, 0, sizeof layout.holes);
+    }
     place_fields(&layout, draft, 0);
     members_inject_fields(draft, take_injected, &layout);
-    draft->instance_size = layout.size;
+    draft->instance_size = layout.size + padding;
     memcpy(draft->holes, layout.holes, sizeof layout.holes);
     draft->reference_run_count = (uint16_t)layout.runs.count;
     size_t size = layout.runs.count * sizeof(ReferenceRun);

@@ -104,6 +104,14 @@ void traits_classify(Class *class) {
             class->methods[i].intrinsic = intrinsic_find(&class->methods[i]);
 }
 
+bool traits_is_contended(const Class *class) {
+    static const Annotation contended = {"Ljdk/internal/vm/annotation/Contended;", true};
+    if (!(class->flags & CLASS_PRIVILEGED))
+        return false;
+    const uint8_t *annotations = attribute_find(class, class->attributes, "RuntimeVisibleAnnotations", NULL);
+    return annotations && read_annotations(class, annotations, &contended, 1);
+}
+
 bool traits_is_referent(const Field *field) {
     return text_is(symbol_text(field->name), "referent") &&
            text_is(symbol_text(field->holder->name), "java/lang/ref/Reference");

@@ -10,6 +10,8 @@ uint8_t traits_of_field_annotations(const Class *class, const uint8_t *annotatio
 // For a class of the boot loader whose members have been read: sets its kind, and marks its intrinsic and
 // signature polymorphic methods.
 void traits_classify(Class *class);
+// Whether the class as a whole is @Contended, so that its instances should not share a cache line.
+bool traits_is_contended(const Class *class);
 // Whether it is the field that makes a Reference weak.
 bool traits_is_referent(const Field *field);
 // Calls `place` for the offset of each field that JDK_INJECTED_FIELD adds to the class.

@@ -3,6 +3,7 @@
 #include "runtime/classes/internal.h"
 #include "runtime/classes/resolve.h"
 #include "runtime/hooks.h"
+#include "runtime/jdk/class_traits.h"
 #include "runtime/jdk/exceptions.h"
 #include "runtime/jdk/intrinsics.h"
 #include "runtime/verifier/verifier.h"
@@ -42,7 +43,7 @@ static bool has_sound_layout(const Class *class) {
         }
     }
     // Less than a word is lost, besides injected fields.
-    return class->instance_size < total + 8 + 2 * sizeof(uint32_t);
+    return traits_is_contended(class) || class->instance_size < total + 8 + 2 * sizeof(uint32_t);
 }
 
 UNIT_VM_TEST(fields_are_aligned_disjoint_and_dense) {
@@ -50,6 +51,12 @@ UNIT_VM_TEST(fields_are_aligned_disjoint_and_dense) {
         if (class->file)
             CU_ASSERT(has_sound_layout(class));
     }
+}
+
+UNIT_VM_TEST(a_contended_class_has_a_cache_line_to_itself) {
+    const Class *cell = load(thread, "java/util/concurrent/atomic/Striped64$Cell");
+    const Field *value = class_declared_field(cell, symbol_of("value"), symbol_of("J"));
+    CU_ASSERT(value->offset >= 64 && cell->instance_size - value->offset >= 64);
 }
 
 // The rules of JVMS 6.5 for checkcast, with no tables.
