@@ -5,7 +5,7 @@
 # make abuse-X   a long check: X is threads, unloading, soak, code-cache, compiler, sanitize or fuzz
 # make lint      clang-format and clang-tidy; FILES="a.c b.h" chooses the files
 # make format    apply clang-format
-# make install   copy aotc and its base image under PREFIX
+# make install   copy aotc under PREFIX; make uninstall removes it, and make dist makes a tarball of it
 # make clean
 
 ifeq ($(MAKELEVEL),0)
@@ -47,9 +47,9 @@ OBJECTS := $(SOURCES:%=$(BUILD)/objects/%.o)
 UNIT_OBJECTS := $(patsubst %,$(BUILD)/objects/%.o,$(wildcard tests/unit/*.c))
 FILES ?= $(sort $(shell find runtime compiler cache cli tests examples -name '*.[ch]'))
 
-.PHONY: all setup demo test lint check-format format install clean always
+.PHONY: all setup demo test lint check-format format install uninstall dist clean always
 
-all: $(BUILD)/aotc $(BUILD)/aotc.base.aot $(BUILD)/aotc.core.aot
+all: $(BUILD)/aotc $(BUILD)/aotc.base.aot $(BUILD)/aotc.core.aot $(BUILD)/aotc.tools.jar
 
 $(BUILD)/aotc: $(OBJECTS) | $(if $(MIR_LIBRARY),$(BUILD)/aotc.libmir.so)
 	$(LINK)
@@ -82,6 +82,11 @@ $(BUILD)/aotc.base.aot: $(BUILD)/aotc $(BUILD)/base-classes/BaseTraining.class $
 $(BUILD)/aotc.core.aot: $(BUILD)/aotc.base.aot
 	JAVA_HOME='$(JDK)' $(BUILD)/aotc build --core -o $@ --profile $<
 
+$(BUILD)/aotc.tools.jar: $(wildcard cli/bundle/*.java) $(BUILD)/jdk
+	rm -rf $(BUILD)/tools-classes
+	$(JDK)/bin/javac -Xlint:all,-serial -Werror -d $(BUILD)/tools-classes $(filter %.java,$^)
+	$(JDK)/bin/jar cf $@ -C $(BUILD)/tools-classes .
+
 setup:
 	@scripts/setup
 
@@ -105,12 +110,31 @@ tidy/%: always
 format:
 	$(CLANG_FORMAT) -i $(FILES)
 
+# The executable finds its other files beside itself, so an installation can be moved.
+ROOT = $(DESTDIR)$(PREFIX)
 install: all
-	install -D $(BUILD)/aotc $(DESTDIR)$(PREFIX)/lib/aotc/aotc
-	install -m 644 $(BUILD)/aotc.base.aot $(BUILD)/aotc.core.aot \
-		$(if $(MIR_LIBRARY),$(BUILD)/aotc.libmir.so) $(DESTDIR)$(PREFIX)/lib/aotc/
-	install -d $(DESTDIR)$(PREFIX)/bin
-	ln -sf ../lib/aotc/aotc $(DESTDIR)$(PREFIX)/bin/aotc
+	install -d '$(ROOT)'/bin '$(ROOT)'/lib/aotc '$(ROOT)'/share/man/man1 '$(ROOT)'/share/doc/aotc/docs \
+		'$(ROOT)'/share/bash-completion/completions
+	install $(BUILD)/aotc '$(ROOT)'/lib/aotc/
+	install -m 644 $(BUILD)/aotc.base.aot $(BUILD)/aotc.core.aot $(BUILD)/aotc.tools.jar \
+		$(if $(MIR_LIBRARY),$(BUILD)/aotc.libmir.so) '$(ROOT)'/lib/aotc/
+	ln -sf ../lib/aotc/aotc '$(ROOT)'/bin/aotc
+	scripts/man-page $(BUILD)/aotc >$(BUILD)/aotc.1
+	install -m 644 $(BUILD)/aotc.1 '$(ROOT)'/share/man/man1/
+	install -m 644 scripts/completion.bash '$(ROOT)'/share/bash-completion/completions/aotc
+	install -m 644 README.md CHANGELOG.md LICENSE '$(ROOT)'/share/doc/aotc/
+	install -m 644 docs/*.md '$(ROOT)'/share/doc/aotc/docs/
+
+uninstall:
+	rm -rf '$(ROOT)'/bin/aotc '$(ROOT)'/lib/aotc '$(ROOT)'/share/man/man1/aotc.1 '$(ROOT)'/share/doc/aotc \
+		'$(ROOT)'/share/bash-completion/completions/aotc
+
+dist: NAME = $(shell $(BUILD)/aotc --version | tr ' ' -)-linux-x86_64
+dist: all
+	rm -rf $(BUILD)/dist
+	$(MAKE) install DESTDIR= PREFIX=$(BUILD)/dist/$(NAME)
+	tar -czf $(BUILD)/$(NAME).tar.gz -C $(BUILD)/dist --owner=0 --group=0 $(NAME)
+	@echo 'aotc: wrote $(BUILD)/$(NAME).tar.gz'
 
 clean:
 	rm -rf $(BUILD)

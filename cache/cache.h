@@ -48,6 +48,7 @@ typedef struct BuildRequest {
     // With is_base: keep only java.base, and save it before any Java code has run. The result, at
     // <executable>.core.aot, serves the runs whose options the base image does not.
     bool is_core;
+    bool is_bundled; // the JDK lies beside the image, and will be moved with it
 } BuildRequest;
 
 // Trains and assembles in child processes, so call it before anything else has started. Returns on success.

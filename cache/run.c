@@ -1,5 +1,6 @@
 // Starting a program: from its image, from the base image, or from the JDK's class files.
 #include "cache/image/conditions.h"
+#include "cache/image/renewal.h"
 #include "cache/profile/recorder.h"
 #include "cache/report/startup_report.h"
 #include "compiler/compiler.h"
@@ -50,7 +51,15 @@ static Image *choose_image(const RunRequest *request, bool has_usual_address) {
         close(request->image->descriptor);
     }
     Image *base = may_use_one && has_usual_address ? image_open_base() : NULL;
-    AUTO_FREE char *reason = base ? image_judge(base).reason : NULL;
+    Verdict verdict = base ? image_judge(base) : (Verdict){0};
+    Image *renewed = verdict.is_stale && base->is_ours ? base_image_renew(base) : NULL;
+    if (renewed) {
+        free(verdict.reason);
+        image_close(base);
+        base = renewed;
+        verdict = image_judge(base);
+    }
+    AUTO_FREE char *reason = verdict.reason;
     if (reason) {
         image_close(base);
         base = NULL;

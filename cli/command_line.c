@@ -30,7 +30,7 @@ static const Option options[] = {
     {"-jar", COMMANDS_WITH_PROGRAM, OPTION_PROGRAM, LAUNCH_JAR, FIELD(launch.target)},
     {"-m", COMMANDS_WITH_PROGRAM, OPTION_PROGRAM, LAUNCH_MODULE, FIELD(launch.target)},
     {"--module", COMMANDS_WITH_PROGRAM, OPTION_PROGRAM, LAUNCH_MODULE, FIELD(launch.target)},
-    {"--image", COMMAND_RUN | COMMAND_BENCH, OPTION_PROGRAM, LAUNCH_NONE, FIELD(image_path)},
+    {"--image", COMMAND_RUN | COMMAND_BENCH | COMMAND_BUNDLE, OPTION_PROGRAM, LAUNCH_NONE, FIELD(image_path)},
     {"-cp", COMMANDS_WITH_PROGRAM, OPTION_VALUE, 0, FIELD(launch.class_path)},
     {"-classpath", COMMANDS_WITH_PROGRAM, OPTION_VALUE, 0, FIELD(launch.class_path)},
     {"--class-path", COMMANDS_WITH_PROGRAM, OPTION_VALUE, 0, FIELD(launch.class_path)},
@@ -41,12 +41,14 @@ static const Option options[] = {
     {"--require-image", COMMAND_RUN, OPTION_SWITCH, 0, FIELD(require_image)},
     {"--startup-report", COMMAND_RUN, OPTION_SWITCH, 0, FIELD(startup_report)},
     {"-Xshare:off", COMMANDS_WITH_PROGRAM, OPTION_SWITCH, 0, FIELD(no_image)},
-    {"-o", COMMAND_BUILD, OPTION_VALUE, 0, FIELD(output_path)},
-    {"--output", COMMAND_BUILD, OPTION_VALUE, 0, FIELD(output_path)},
+    {"-o", COMMAND_BUILD | COMMAND_BUNDLE, OPTION_VALUE, 0, FIELD(output_path)},
+    {"--output", COMMAND_BUILD | COMMAND_BUNDLE, OPTION_VALUE, 0, FIELD(output_path)},
     {"--profile", COMMAND_BUILD, OPTION_LIST, 0, FIELD(profile_paths)},
     {"--compress", COMMAND_BUILD, OPTION_SWITCH, 0, FIELD(compress)},
     {"--base", COMMAND_BUILD, OPTION_SWITCH, 0, FIELD(is_base)},
     {"--core", COMMAND_BUILD, OPTION_SWITCH, 0, FIELD(is_core)},
+    {"--bundled", COMMAND_BUILD, OPTION_SWITCH, 0, FIELD(is_bundled)},
+    {"--lambda-event", COMMAND_BUILD | COMMAND_BENCH, OPTION_LIST, 0, FIELD(event_paths)},
     {"--runs", COMMAND_BENCH, OPTION_VALUE, 0, FIELD(runs)},
     {"--budget", COMMAND_BENCH, OPTION_VALUE, 0, FIELD(budget)},
     {"--html", COMMAND_BENCH, OPTION_VALUE, 0, FIELD(html_path)},
@@ -63,14 +65,14 @@ static const Option options[] = {
     {"--list-modules", COMMAND_RUN, OPTION_SWITCH, 0, FIELD(lists_modules)},
     {"--describe-module", COMMAND_RUN, OPTION_VALUE, 0, FIELD(described_module)},
     {"-d", COMMAND_RUN, OPTION_VALUE, 0, FIELD(described_module)},
-    {"--upgrade-module-path", COMMANDS_WITH_PROGRAM, OPTION_FOR_VM, 0, 0},
-    {"--add-modules", COMMANDS_WITH_PROGRAM, OPTION_FOR_VM, 0, 0},
-    {"--limit-modules", COMMANDS_WITH_PROGRAM, OPTION_FOR_VM, 0, 0},
-    {"--add-reads", COMMANDS_WITH_PROGRAM, OPTION_FOR_VM, 0, 0},
-    {"--add-exports", COMMANDS_WITH_PROGRAM, OPTION_FOR_VM, 0, 0},
-    {"--add-opens", COMMANDS_WITH_PROGRAM, OPTION_FOR_VM, 0, 0},
-    {"--patch-module", COMMANDS_WITH_PROGRAM, OPTION_FOR_VM, 0, 0},
-    {"--enable-native-access", COMMANDS_WITH_PROGRAM, OPTION_FOR_VM, 0, 0},
+    {"--upgrade-module-path", COMMANDS_WITH_PROGRAM | COMMAND_BUNDLE, OPTION_FOR_VM, 0, 0},
+    {"--add-modules", COMMANDS_WITH_PROGRAM | COMMAND_BUNDLE, OPTION_FOR_VM, 0, 0},
+    {"--limit-modules", COMMANDS_WITH_PROGRAM | COMMAND_BUNDLE, OPTION_FOR_VM, 0, 0},
+    {"--add-reads", COMMANDS_WITH_PROGRAM | COMMAND_BUNDLE, OPTION_FOR_VM, 0, 0},
+    {"--add-exports", COMMANDS_WITH_PROGRAM | COMMAND_BUNDLE, OPTION_FOR_VM, 0, 0},
+    {"--add-opens", COMMANDS_WITH_PROGRAM | COMMAND_BUNDLE, OPTION_FOR_VM, 0, 0},
+    {"--patch-module", COMMANDS_WITH_PROGRAM | COMMAND_BUNDLE, OPTION_FOR_VM, 0, 0},
+    {"--enable-native-access", COMMANDS_WITH_PROGRAM | COMMAND_BUNDLE, OPTION_FOR_VM, 0, 0},
 };
 
 typedef struct Parser {
@@ -211,4 +213,9 @@ CommandLine command_line_parse(Command command, int count, char *const *words) {
         VECTOR_PUSH(line.arguments, word);
     free(parser.file.items);
     return line;
+}
+
+void command_line_suggest(Suggestion *suggestion) {
+    for (const Option *option = options; option < options + COUNT_OF(options); option++)
+        suggestion_consider(suggestion, option->name);
 }

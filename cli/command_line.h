@@ -3,12 +3,14 @@
 
 #include "cache/cache.h"
 #include "cli/argument_files.h"
+#include "cli/suggestion.h"
 
 typedef enum Command {
     COMMAND_RUN = 1 << 0,
     COMMAND_BUILD = 1 << 1,
     COMMAND_BENCH = 1 << 2,
     COMMAND_INSPECT = 1 << 3,
+    COMMAND_BUNDLE = 1 << 4,
 } Command;
 
 typedef struct CommandLine {
@@ -21,8 +23,9 @@ typedef struct CommandLine {
     const char *source_version; // --source
 
     const char *image_path, *record_path, *output_path;
-    Words profile_paths;
-    bool require_image, startup_report, no_image, compress, is_base, is_core;
+    const char *java_home; // set only by a bundle, which has its own
+    Words profile_paths, event_paths;
+    bool require_image, startup_report, no_image, compress, is_base, is_core, is_bundled;
     const char *runs, *budget, *html_path, *input_path; // for `bench`
     bool as_json;
 
@@ -33,5 +36,7 @@ typedef struct CommandLine {
 } CommandLine;
 
 // Parses what follows the command's name. A mistake ends the process with a message. The VM's options are
-// only collected here; options_apply judges them.
+// only collected here; java_options_apply judges them.
 CommandLine command_line_parse(Command command, int count, char *const *words);
+// Considers each option that the parser knows.
+void command_line_suggest(Suggestion *suggestion);

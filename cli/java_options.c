@@ -58,8 +58,8 @@ static const struct {
 
 // Options that choose between things of which aotc has only one.
 static const char meaningless_options[][24] = {
-    "-server",       "-client",          "-Xshare:auto",           "-Xshare:on", "-Xnoclassgc", "-Xcheck:jni",
-    "-Xlog:disable", "--finalization=enabled",
+    "-server",     "-client",     "-Xshare:auto",  "-Xshare:on",
+    "-Xnoclassgc", "-Xcheck:jni", "-Xlog:disable", "--finalization=enabled",
 };
 
 // What follows `prefix` in `word`, or NULL.
@@ -176,9 +176,37 @@ static bool apply_switch(const char *word) {
 
 static void apply_flag(const char *word) {
     const char *setting = word + strlen("-XX:");
-    if (!flags_set(setting) && !hotspot_flag_is_harmless(setting) &&
-        !is_given("-XX:+IgnoreUnrecognizedVMOptions"))
-        fail("unknown option %s; aotc run -XX:+PrintFlagsFinal -version lists the flags", word);
+    if (flags_set(setting) || hotspot_flag_is_harmless(setting) ||
+        is_given("-XX:+IgnoreUnrecognizedVMOptions"))
+        return;
+    Suggestion suggestion = {.word = setting + (*setting == '+' || *setting == '-')};
+    TABLE_FOR_EACH(Flag, flag, aotc_flags) {
+        suggestion_consider(&suggestion, flag->name);
+    }
+    fail("unknown option %s; %s", word,
+         suggestion_text(&suggestion, "aotc run -XX:+PrintFlagsFinal -version lists the flags"));
+}
+
+static void apply_dump_option(const char *word) {
+    static const char forms[][2][20] = {
+        {"--dump=ssa:", "PrintIR"}, {"--dump=machine:", "PrintMachineIR"}, {"--dump=mir:", "PrintMIR"}};
+    for (size_t i = 0; i < COUNT_OF(forms); i++)
+        if (after(word, forms[i][0]) &&
+            flags_set(format_text("%s=%s", forms[i][1], after(word, forms[i][0]))))
+            return;
+    fail("%s: write --dump=ssa:TEXT, --dump=machine:TEXT or --dump=mir:TEXT, with part of a method's name",
+         word);
+}
+
+static _Noreturn void refuse_unknown(const char *word) {
+    static const char others[][20] = {"--enable-preview", "--backend=", "--dump=", "-Xint", "-XshowSettings"};
+    Suggestion suggestion = {.word = word};
+    command_line_suggest(&suggestion);
+    for (size_t i = 0; i < COUNT_OF(aliases); i++)
+        suggestion_consider(&suggestion, aliases[i].name);
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        suggestion_consider(&suggestion, others[i]);
+    fail("unknown option %s; %s", word, suggestion_text(&suggestion, "see aotc run --help"));
 }
 
 static void apply_option(const char *word) {
@@ -203,8 +231,10 @@ static void apply_option(const char *word) {
         flags_set(strcmp(word, "--backend=mir") == 0 ? "+UseMIR" : "-UseMIR");
     else if (after(word, "--backend="))
         fail("%s: the back ends are x86-64 and mir", word);
+    else if (after(word, "--dump"))
+        apply_dump_option(word);
     else
-        fail("unknown option %s; see aotc --help", word);
+        refuse_unknown(word);
 }
 
 static void add_arguments(const char *const *words, size_t count) {
@@ -296,7 +326,7 @@ Launch java_options_apply(const Launch *saved, const CommandLine *line) {
 
     if (vm_options.maximum_heap && vm_options.initial_heap > vm_options.maximum_heap)
         fail("the initial heap size (-Xms) is larger than the maximum (-Xmx)");
-    vm_options.java_home = paths_find_jdk();
+    vm_options.java_home = line->java_home ? line->java_home : paths_find_jdk();
     launch.class_path = choose_class_path(&launch);
     set_program(&launch, &line->arguments);
     if (PrintFlagsFinal)

@@ -1,10 +1,11 @@
-// Both functions are on the start-up path, and make no system call in the usual case.
+// Both functions are on the start-up path, and in the usual case read only the JDK's release file.
 #include "cli/paths.h"
 
 #include "runtime/base/errors.h"
 #include "runtime/base/files.h"
 
 #include <dirent.h>
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,12 +18,33 @@ static bool is_jdk_25(const char *home) {
     return release && (strstr(release, "JAVA_VERSION=\"25.") || strstr(release, "JAVA_VERSION=\"25\""));
 }
 
+static const char *resolve_jdk(const char *home) {
+    return is_jdk_25(home) ? realpath(home, NULL) : NULL;
+}
+
+// For an executable that was built on another machine.
+static const char *search_for_jdk(void) {
+    glob_t candidates;
+    const char *found = NULL;
+    if (glob("{/usr/lib/jvm,/usr/java,/opt,/opt/java,~/.sdkman/candidates/java,~/.jdks}/*",
+             GLOB_BRACE | GLOB_TILDE, NULL, &candidates) != 0)
+        return NULL;
+    for (size_t i = 0; i < candidates.gl_pathc && !found; i++)
+        found = resolve_jdk(candidates.gl_pathv[i]);
+    globfree(&candidates);
+    return found;
+}
+
 const char *paths_find_jdk(void) {
     const char *home = getenv("JAVA_HOME");
-    if (!home || strcmp(home, AOTC_JDK) == 0 || !is_jdk_25(home))
-        return AOTC_JDK;
-    const char *resolved = realpath(home, NULL);
-    return resolved ? resolved : AOTC_JDK;
+    const char *found = home && strcmp(home, AOTC_JDK) != 0 ? resolve_jdk(home) : NULL;
+    if (!found)
+        found = is_jdk_25(AOTC_JDK) ? AOTC_JDK : search_for_jdk();
+    if (!found)
+        fail("a JDK 25 is needed, and %s none; install one and set JAVA_HOME to it",
+             home ? format_text("JAVA_HOME (%s) and the usual folders have", home)
+                  : "the usual folders have");
+    return found;
 }
 
 static bool is_wildcard(const char *entry) {

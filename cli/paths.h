@@ -1,7 +1,8 @@
 // Finding the JDK, and expanding the wildcards of a class path.
 #pragma once
 
-// JAVA_HOME if that is a JDK 25, and otherwise the JDK that aotc was built with.
+// The first JDK 25 of JAVA_HOME, the one that aotc was built with, and those in the usual folders. Without
+// any, the process ends with a message.
 const char *paths_find_jdk(void);
 
 // Replaces each entry "*" or "folder/*" with the JARs in that folder, in the order that `java` has them.

@@ -240,6 +240,7 @@ _Noreturn void builder_assemble(Builder *builder) {
     }
     builder->header.launch = (SavedLaunch){*builder->request->launch, working_directory()};
     builder->header.folder = path_parent(builder->output_path);
+    builder->header.conditions.is_bundled = builder->request->is_bundled;
     conditions_begin(&builder->header.conditions);
     snapshot_isolate();
     // The program's limit is for its own data, and says nothing about what building needs.

@@ -1,43 +1,20 @@
 // `aotc build`: trains in one child process and assembles in another, so that only the profile passes between
 // them and a failure of either leaves the previous image as it was.
 #include "cache/builder/builder.h"
+#include "cache/children.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-// Returns true in the child, which ends if this process is killed.
-static bool start_child(pid_t *child) {
-    fflush(NULL);
-    *child = fork();
-    if (*child < 0)
-        fail("cannot start a process: %s", strerror(errno));
-    if (*child == 0)
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-    return *child == 0;
-}
-
-// NULL if it succeeded, and otherwise how it ended.
-static char *await_child(pid_t child) {
-    int status;
-    while (waitpid(child, &status, 0) < 0)
-        CHECK(errno == EINTR);
-    if (WIFSIGNALED(status))
-        return format_text("was ended by signal %d (%s)", WTERMSIG(status), strsignal(WTERMSIG(status)));
-    return WEXITSTATUS(status) ? format_text("exited with status %d", WEXITSTATUS(status)) : NULL;
-}
 
 static void train(const BuildRequest *request, const char *output_path, Profile *profile) {
     AUTO_FREE char *path = format_text("%s.%d.prof", output_path, (int)getpid());
-    pid_t child;
-    if (start_child(&child))
+    pid_t child = child_start();
+    if (child == 0)
         cache_run(&(RunRequest){.record_path = path, .launch = request->launch});
-    AUTO_FREE char *failure = await_child(child);
+    AUTO_FREE char *failure = child_await(child);
     if (!failure && access(path, F_OK) != 0)
         failure = format_text("ended without saving a profile");
     if (!failure)
@@ -67,10 +44,10 @@ void cache_build(const BuildRequest *request) {
     if (!builder.profile.count)
         train(request, output_path, &builder.profile);
 
-    pid_t child;
-    if (start_child(&child))
+    pid_t child = child_start();
+    if (child == 0)
         builder_assemble(&builder);
-    AUTO_FREE char *failure = await_child(child);
+    AUTO_FREE char *failure = child_await(child);
     if (failure)
         fail("%s was not written: the builder %s", request->output_path, failure);
     profile_release(&builder.profile);

@@ -18,6 +18,7 @@ void conditions_write(Writer *writer, const Conditions *conditions) {
     write_number(writer, conditions->depends_on_user_assertions);
     write_number(writer, conditions->user_assertions);
     write_number(writer, conditions->is_unbooted);
+    write_number(writer, conditions->is_bundled);
 }
 
 Conditions conditions_read(Reader *reader) {
@@ -33,6 +34,7 @@ Conditions conditions_read(Reader *reader) {
     conditions.depends_on_user_assertions = read_number(reader);
     conditions.user_assertions = read_number(reader);
     conditions.is_unbooted = read_number(reader);
+    conditions.is_bundled = read_number(reader);
     return conditions;
 }
 
@@ -115,6 +117,8 @@ void conditions_finish(Conditions *conditions) {
     for (size_t i = 0; i < keys.count; i++)
         VECTOR_PUSH(conditions->properties, (Property){keys.items[i], vm_options_property(keys.items[i])});
     conditions->depends_on_user_assertions = snapshot_depends_on_user_assertions();
+    if (conditions->is_bundled)
+        dependencies_mark_bundled(&conditions->dependencies, conditions->java_home);
 }
 
 static bool class_path_is_same(const Image *image) {
@@ -144,7 +148,9 @@ Verdict image_judge(const Image *image) {
     const Conditions *conditions = &image->header.conditions;
     if (!image->is_ours)
         return (Verdict){format_text("another build of aotc made it"), true};
-    if (strcmp(conditions->java_home, vm_options.java_home) != 0)
+    AUTO_FREE char *home =
+        conditions->is_bundled ? path_after_move(image_move(image), conditions->java_home) : NULL;
+    if (strcmp(home ? home : conditions->java_home, vm_options.java_home) != 0)
         return (Verdict){format_text("it was built for the JDK in %s", conditions->java_home), true};
     if (!class_path_is_same(image))
         return (Verdict){format_text("the class path has changed"), true};

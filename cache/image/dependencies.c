@@ -1,6 +1,7 @@
 #include "cache/image/dependencies.h"
 
 #include "cache/files.h"
+#include "runtime/base/files.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -79,6 +80,15 @@ void dependencies_add_jdk_file(Dependencies *dependencies, const char *path) {
         dependencies->items[dependencies->count - 1].kind = DEPENDENCY_JDK_FILE;
 }
 
+void dependencies_mark_bundled(Dependencies *dependencies, const char *java_home) {
+    for (size_t i = 0; i < dependencies->count; i++) {
+        Dependency *dependency = &dependencies->items[i];
+        if ((dependency->kind == DEPENDENCY_FILE || dependency->kind == DEPENDENCY_JDK_FILE) &&
+            path_within(dependency->path, java_home))
+            dependency->kind = DEPENDENCY_BUNDLED_FILE;
+    }
+}
+
 void dependencies_write(Writer *writer, const Dependencies *dependencies) {
     write_number(writer, dependencies->count);
     for (size_t i = 0; i < dependencies->count; i++) {
@@ -123,6 +133,9 @@ static const char *what_happened(const Dependency *dependency, const char *path)
     case DEPENDENCY_FOLDER: is_same = found == DEPENDENCY_FOLDER; break;
     case DEPENDENCY_LISTING:
         is_same = found == DEPENDENCY_FOLDER && (is_untouched || list_folder(path, NULL) == dependency->hash);
+        break;
+    case DEPENDENCY_BUNDLED_FILE:
+        is_same = found == DEPENDENCY_FILE && stamp.size == dependency->stamp.size;
         break;
     case DEPENDENCY_JDK_FILE:
         is_untouched = stamp.modified / 1000000000 == dependency->stamp.modified / 1000000000;

@@ -13,6 +13,7 @@ typedef enum DependencyKind {
     DEPENDENCY_LISTING, // a folder, and the names in it
     // Too large to hash at each start after a copy, and never edited in place, so size and mtime suffice.
     DEPENDENCY_JDK_FILE,
+    DEPENDENCY_BUNDLED_FILE, // of a bundle's own JDK, whose dates unzipping changes: the size must do
     DEPENDENCY_KIND_COUNT
 } DependencyKind;
 
@@ -33,6 +34,8 @@ typedef VECTOR(Dependency) Dependencies;
 DependencyKind dependencies_add(Dependencies *dependencies, const char *path);
 void dependencies_add_tree(Dependencies *dependencies, const char *path);
 void dependencies_add_jdk_file(Dependencies *dependencies, const char *path);
+// Makes the files under that folder DEPENDENCY_BUNDLED_FILE.
+void dependencies_mark_bundled(Dependencies *dependencies, const char *java_home);
 
 void dependencies_write(Writer *writer, const Dependencies *dependencies);
 Dependencies dependencies_read(Reader *reader);

@@ -2,6 +2,7 @@
 
 #include "cache/image/conditions.h"
 #include "cache/image/packed.h"
+#include "runtime/base/files.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -193,11 +194,7 @@ Image *image_open(const char *path) {
 }
 
 static Image *open_beside_executable(const char *suffix, const char *name) {
-    char path[PATH_MAX + NAME_MAX];
-    ssize_t length = readlink("/proc/self/exe", path, PATH_MAX);
-    if (length < 0)
-        return NULL;
-    memcpy(path + length, suffix, strlen(suffix) + 1);
+    AUTO_FREE char *path = format_text("%s%s", executable_path(), suffix);
     const char *problem;
     Image *image = image_try_open(path, &problem);
     if (image)
@@ -206,7 +203,7 @@ static Image *open_beside_executable(const char *suffix, const char *name) {
 }
 
 Image *image_open_base(void) {
-    return open_beside_executable(".base.aot", "the base image");
+    return open_beside_executable(BASE_IMAGE_SUFFIX, "the base image");
 }
 
 Image *image_open_core(void) {

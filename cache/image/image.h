@@ -44,6 +44,7 @@ typedef struct Conditions {
     Dependencies dependencies;
     bool depends_on_user_assertions, user_assertions;
     bool is_unbooted; // a core image: no Java code has run, so only the JDK's own files matter
+    bool is_bundled; // the JDK moves with the image
 } Conditions;
 
 typedef struct ImageHeader {
@@ -76,7 +77,8 @@ struct Image {
 
 // Returns NULL, and what is wrong with the file in words that follow its name, if it is no usable image.
 Image *image_try_open(const char *path, const char **problem);
-// NULL if there is none.
+// NULL if there is none. Its path is the executable's, with this suffix.
+#define BASE_IMAGE_SUFFIX ".base.aot"
 Image *image_open_base(void);
 Image *image_open_core(void);
 void image_close(Image *image);

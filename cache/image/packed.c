@@ -40,8 +40,8 @@ bool image_is_packed(const FileView *file) {
            memcmp(file->bytes, empty_prefix.magic, sizeof empty_prefix.magic) == 0;
 }
 
-// The folder, made if need be, or NULL. Its files are run as code, so nobody else may be able to write there.
-static char *cache_folder(void) {
+// Its files are run as code, so nobody else may be able to write there.
+char *user_cache_folder(void) {
     const char *base = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
     bool has_base = base && base[0] == '/';
     if (!has_base && !(home && home[0] == '/'))
@@ -98,7 +98,7 @@ int image_unpack(const FileView *file) {
     memcpy(&prefix, file->bytes, sizeof prefix);
     if (prefix.frame_size != file->size - sizeof prefix)
         return -1;
-    AUTO_FREE char *folder = cache_folder();
+    AUTO_FREE char *folder = user_cache_folder();
     AUTO_FREE char *path = folder ? format_text("%s/%016" PRIx64 ".aot", folder, prefix.image_hash) : NULL;
     int descriptor = open_cached(path);
     if (descriptor >= 0)

@@ -47,13 +47,15 @@ static int parse_setting(const char *option, const char *text, int otherwise) {
 
 void bench_run(const CommandLine *line) {
     if (!line->image_path)
-        fail("bench needs --image IMAGE, which aotc build makes; see aotc --help");
+        fail("bench needs --image IMAGE, which aotc build makes; see aotc bench --help");
     Bench bench = {
         .line = line,
         .runs = parse_setting("--runs", line->runs, DEFAULT_RUNS),
         .budget_seconds = parse_setting("--budget", line->budget, DEFAULT_BUDGET_SECONDS),
         .image = image_open(line->image_path),
     };
+    if (line->event_paths.count)
+        bench.lambda = runtime_api_open(&line->event_paths);
     // Better to hear of a bad path now than after the measurements.
     close(open_input(line));
     FILE *page = line->html_path ? fopen(line->html_path, "we") : NULL;

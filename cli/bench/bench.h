@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/command_line.h"
+#include "cli/lambda/runtime_api.h"
 
 enum { COLD_CONTESTANTS = 4, WARM_CONTESTANTS = 4, WARM_CALLS = 2000 };
 
@@ -24,6 +25,7 @@ typedef struct WarmResult {
 typedef struct Bench {
     const CommandLine *line;
     Image *image;
+    RuntimeApi *lambda; // or NULL; with it, a start lasts until the first response, and a call is an event
     int runs;
     double budget_seconds;             // for each warm contestant
     ColdResult cold[COLD_CONTESTANTS]; // the image first

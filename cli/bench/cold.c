@@ -1,10 +1,13 @@
 // Cold start: whole processes. The contestants take turns, so that a change in the machine's load falls on
 // all of them, and each has one run first that is not timed, so that its files are in the page cache.
+#include "cache/children.h"
 #include "cli/bench/bench.h"
 #include "cli/paths.h"
 #include "runtime/base/clock.h"
+#include "runtime/base/files.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -14,31 +17,38 @@
 enum { WITH_IMAGE, WITHOUT_IMAGE, JAVA_WITH_CACHE, JAVA, KILOBYTE = 1024, EXEC_FAILED = 127 };
 
 typedef struct Outcome {
-    int status;
+    bool failed;
     double seconds;
     size_t peak_bytes;
 } Outcome;
 
-static Outcome execute(const Bench *bench, const Words *command, bool shows_errors) {
+typedef enum Purpose { FOR_TIMING, FOR_SHOWING_ERRORS, FOR_TRAINING } Purpose;
+
+static Outcome execute(const Bench *bench, const Words *command, Purpose purpose) {
     double start = clock_seconds();
-    pid_t child = fork();
-    if (child < 0)
-        fail("cannot start a process: %s", strerror(errno));
+    pid_t child = child_start();
     if (child == 0) {
         int errors = dup(STDERR_FILENO);
         bench_redirect(bench);
-        if (shows_errors)
+        if (purpose == FOR_SHOWING_ERRORS)
             dup2(errors, STDERR_FILENO);
         close(errors);
         execv(command->items[0], (char *const *)command->items);
         _exit(EXEC_FAILED);
     }
-    Outcome outcome = {0};
+    if (bench->lambda) {
+        Invocations invocations = {.limit = purpose == FOR_TIMING ? 1 : bench->line->event_paths.count,
+                                   .end_signal = purpose == FOR_TRAINING ? SIGTERM : SIGKILL};
+        runtime_api_serve(bench->lambda, child, &invocations);
+        if (invocations.problem && purpose == FOR_SHOWING_ERRORS)
+            fail("the function in %s %s", bench->line->image_path, invocations.problem);
+        return (Outcome){invocations.problem, invocations.first_response - start,
+                         (size_t)invocations.usage.ru_maxrss * KILOBYTE};
+    }
+    int status = 0;
     struct rusage usage;
-    CHECK(wait4(child, &outcome.status, 0, &usage) == child);
-    outcome.seconds = clock_seconds() - start;
-    outcome.peak_bytes = (size_t)usage.ru_maxrss * KILOBYTE;
-    return outcome;
+    CHECK(wait4(child, &status, 0, &usage) == child);
+    return (Outcome){status != 0, clock_seconds() - start, (size_t)usage.ru_maxrss * KILOBYTE};
 }
 
 static void append(Words *command, const char *const *words, size_t count) {
@@ -92,7 +102,7 @@ static bool make_java_cache(const Bench *bench, const char *java, const char *pa
     bench_progress("Cold start: java is making its AOT cache");
     AUTO_FREE char *option = format_text("-XX:AOTCacheOutput=%s", path);
     Words command = java_command(bench, java, option);
-    execute(bench, &command, false);
+    execute(bench, &command, FOR_TRAINING);
     free(command.items);
     return access(path, R_OK) == 0;
 }
@@ -117,8 +127,8 @@ static void take_turns(Bench *bench, const Words *commands) {
             ColdResult *result = &bench->cold[i];
             if (result->problem)
                 continue;
-            Outcome outcome = execute(bench, &commands[i], false);
-            if (outcome.status != 0)
+            Outcome outcome = execute(bench, &commands[i], FOR_TIMING);
+            if (outcome.failed)
                 result->problem = "the program failed";
             if (run > 0)
                 seconds[i * runs + run - 1] = outcome.seconds;
@@ -131,10 +141,9 @@ static void take_turns(Bench *bench, const Words *commands) {
 }
 
 void bench_measure_cold(Bench *bench) {
-    AUTO_FREE char *aotc = realpath("/proc/self/exe", NULL);
-    CHECK(aotc);
+    const char *aotc = executable_path();
     Words commands[COLD_CONTESTANTS] = {[WITH_IMAGE] = image_command(bench, aotc)};
-    if (execute(bench, &commands[WITH_IMAGE], true).status != 0)
+    if (execute(bench, &commands[WITH_IMAGE], FOR_SHOWING_ERRORS).failed)
         fail("the program in %s failed, so there is nothing to measure", bench->line->image_path);
 
     const char *temporary = getenv("TMPDIR");

@@ -92,9 +92,9 @@ static void write_curve(FILE *output, Scale scale, const WarmResult *result, con
 
 static void write_cold(FILE *output, const Bench *bench) {
     fprintf(output,
-            "<h2>Cold start</h2>\n<p>Whole processes, %d of each.</p>\n<section><table>\n"
+            "<h2>Cold start</h2>\n<p>The time of %s, %d of each.</p>\n<section><table>\n"
             "<tr><th><th>median<th>p90<th>memory<th>time<th style='width: 30%%'>\n",
-            bench->runs);
+            cold_subject(bench), bench->runs);
     for (const ColdResult *result = bench->cold; result < bench->cold + COLD_CONTESTANTS; result++) {
         fprintf(output, "<tr><th>%s", result->name);
         if (result->problem)
@@ -111,8 +111,8 @@ static void write_cold(FILE *output, const Bench *bench) {
 }
 
 static void write_warm(FILE *output, const Bench *bench) {
-    fprintf(output, "<h2>Warm latency</h2>\n<p>Calls of main in one aotc process, for up to %.0f s.</p>\n",
-            bench->budget_seconds);
+    fprintf(output, "<h2>Warm latency</h2>\n<p>The time of %s in one aotc process, for up to %.0f s.</p>\n",
+            warm_subject(bench), bench->budget_seconds);
     Scale scale = choose_scale(bench);
     if (scale.shortest < scale.longest) {
         fprintf(output, "<svg viewBox='0 0 %d %d' role='img' aria-label='The time of each call'>\n",

@@ -36,6 +36,14 @@ double cold_ratio(const Bench *bench, const ColdResult *result) {
     return bench->cold[0].problem ? 0 : result->median_seconds / bench->cold[0].median_seconds;
 }
 
+const char *cold_subject(const Bench *bench) {
+    return bench->lambda ? "processes, from start to first response" : "whole processes";
+}
+
+const char *warm_subject(const Bench *bench) {
+    return bench->lambda ? "responses to events" : "calls of main";
+}
+
 static void print_cold_row(FILE *output, const Bench *bench, const ColdResult *result) {
     fprintf(output, "  %-16s", result->name);
     if (result->problem) {
@@ -51,12 +59,12 @@ static void print_cold_row(FILE *output, const Bench *bench, const ColdResult *r
 }
 
 void report_table(FILE *output, const Bench *bench) {
-    fprintf(output, "Cold start: whole processes, %d of each\n", bench->runs);
+    fprintf(output, "Cold start: %s, %d of each\n", cold_subject(bench), bench->runs);
     fprintf(output, "  %-16s%10s%10s%12s%9s\n", "", "median", "p90", "memory", "time");
     for (size_t i = 0; i < COLD_CONTESTANTS; i++)
         print_cold_row(output, bench, &bench->cold[i]);
 
-    fprintf(output, "\nWarm latency: calls of main in one aotc process, for up to %.0f s\n  %-16s",
+    fprintf(output, "\nWarm latency: %s in one aotc process, for up to %.0f s\n  %-16s", warm_subject(bench),
             bench->budget_seconds, "call");
     for (size_t column = 0; column < REPORTED_CALLS; column++)
         fprintf(output, "%10d", reported_calls[column]);

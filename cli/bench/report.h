@@ -26,3 +26,6 @@ Duration format_call(const WarmResult *result, size_t column);
 // A contestant's median as a fraction of the slowest one's, and as a multiple of the image's.
 double cold_fraction(const Bench *bench, const ColdResult *result);
 double cold_ratio(const Bench *bench, const ColdResult *result);
+// What was timed, for a heading.
+const char *cold_subject(const Bench *bench);
+const char *warm_subject(const Bench *bench);

@@ -1,11 +1,11 @@
 // Warm latency: each contestant is a child process that starts a VM and calls main repeatedly. The times are
 // written to shared memory, so those of a child that fails half way are kept.
+#include "cache/children.h"
 #include "cli/bench/bench.h"
 #include "cli/java_options.h"
 #include "runtime/jdk/repeat.h"
 
-#include <errno.h>
-#include <string.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -42,7 +42,23 @@ static _Noreturn void run_child(const Bench *bench, const Contestant *contestant
     cache_run(&(RunRequest){.image = contestant->uses_image ? bench->image : NULL,
                             .require_image = contestant->uses_image,
                             .no_image = line.no_image,
-                            .after_boot = repeat_and_exit});
+                            .after_boot = bench->lambda ? NULL : repeat_and_exit});
+}
+
+static bool await_calls(pid_t child) {
+    int status = 0;
+    CHECK(waitpid(child, &status, 0) == child);
+    return WIFEXITED(status) && WEXITSTATUS(status) == ALL_CALLS_MADE;
+}
+
+static bool await_function(const Bench *bench, pid_t child, WarmResult *result) {
+    Invocations invocations = {.limit = WARM_CALLS,
+                               .budget_seconds = bench->budget_seconds,
+                               .seconds = result->seconds,
+                               .end_signal = SIGKILL};
+    runtime_api_serve(bench->lambda, child, &invocations);
+    result->count = invocations.count;
+    return !invocations.problem;
 }
 
 void bench_measure_warm(Bench *bench) {
@@ -53,14 +69,10 @@ void bench_measure_warm(Bench *bench) {
         WarmResult *result = &bench->warm[i];
         result->name = contestants[i].name;
         bench_progress("Warm latency: %s (%zu of %d)", result->name, i + 1, WARM_CONTESTANTS);
-        pid_t child = fork();
-        if (child < 0)
-            fail("cannot start a process: %s", strerror(errno));
+        pid_t child = child_start();
         if (child == 0)
             run_child(bench, &contestants[i], result);
-        int status = 0;
-        CHECK(waitpid(child, &status, 0) == child);
-        if (!WIFEXITED(status) || WEXITSTATUS(status) != ALL_CALLS_MADE)
+        if (!(bench->lambda ? await_function(bench, child, result) : await_calls(child)))
             result->problem = format_text("call %zu failed", result->count + 1);
     }
 }

@@ -1,11 +1,12 @@
-// Reading a whole file.
 #include "runtime/base/files.h"
 
 #include "runtime/base/errors.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { FIRST_CAPACITY = 4096 };
@@ -36,4 +37,19 @@ char *file_read_all(const char *path, size_t *length) {
     content[used] = '\0';
     *length = used;
     return content;
+}
+
+const char *executable_path(void) {
+    static const char *path;
+    if (!path) {
+        char found[PATH_MAX];
+        ssize_t length = readlink("/proc/self/exe", found, sizeof found);
+        path = format_text("%.*s", length < 0 ? 0 : (int)length, found);
+    }
+    return path;
+}
+
+const char *path_within(const char *path, const char *folder) {
+    size_t length = strlen(folder);
+    return strncmp(path, folder, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
 }

@@ -117,8 +117,10 @@ BUILTIN(libraries_load, LIBRARIES, "load", NULL) {
     AUTO_FREE char *path = path_of((Ref)arguments[1]);
     Ref from = object_get_ref(*library, library_class_field);
     bool is_boot = !from || mirror_class(from)->loader == loader_boot();
-    if (is_boot && native_libraries_is_network(path)) {
-        OBJECT_FIELD(int64_t, *library, library_handle_field) = library_register(path, NULL);
+    // Once a bundle has been moved, the class library no longer knows its libraries by their paths.
+    unsigned known = is_boot ? library_with_path(path) : 0;
+    if (known || (is_boot && native_libraries_is_network(path))) {
+        OBJECT_FIELD(int64_t, *library, library_handle_field) = known ? known : library_register(path, NULL);
         return int_value(true);
     }
     if (!is_boot)

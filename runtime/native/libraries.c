@@ -1,6 +1,7 @@
 // Opening native libraries, and bringing the JDK's back to the state that they had when an image was made.
 #include "runtime/native/libraries.h"
 
+#include "runtime/base/files.h"
 #include "runtime/base/spans.h"
 #include "runtime/classes/class.h"
 #include "runtime/interpreter/interpreter.h"
@@ -19,7 +20,7 @@ typedef struct SetUpCall {
 } SetUpCall;
 
 typedef struct Library {
-    const char *path;
+    const char *path;        // relative if it is in the JDK, which a bundle moves
     SetUpCall *set_up_calls; // oldest first
 } Library;
 
@@ -42,6 +43,18 @@ bool library_is_open(unsigned library) {
     return __atomic_load_n(&states[library].is_ready, __ATOMIC_ACQUIRE);
 }
 
+static const char *shorten_path(const char *path) {
+    const char *relative = path_within(path, vm_options.java_home);
+    return relative ? relative : path;
+}
+
+unsigned library_with_path(const char *path) {
+    for (unsigned library = LIBRARY_JAVA + 1; library <= library_count(); library++)
+        if (strcmp(libraries[library].path, shorten_path(path)) == 0)
+            return library;
+    return 0;
+}
+
 static const char *save_path(const char *path) {
     size_t size = strlen(path) + 1;
     return memcpy(arena_allocate(arena_permanent(), size), path, size);
@@ -51,7 +64,7 @@ unsigned library_register(const char *path, void *opened) {
     thread_lock(current_thread, &lock);
     unsigned library = last_library + 1;
     CHECK(library < LIBRARY_LIMIT);
-    libraries[library].path = save_path(path);
+    libraries[library].path = save_path(shorten_path(path));
     states[library].opened = opened;
     states[library].is_ready = opened != NULL;
     __atomic_store_n(&last_library, library, __ATOMIC_RELEASE);
@@ -112,11 +125,11 @@ void library_close(Thread *thread, void *opened) {
 
 static void open_and_set_up(Thread *thread, unsigned library) {
     bool is_from_image = libraries[library].path;
-    if (!is_from_image) {
-        AUTO_FREE char *path = format_text("%s/lib/libjava.so", vm_options.java_home);
-        libraries[library].path = save_path(path);
-    }
-    const char *path = libraries[library].path;
+    if (!is_from_image)
+        libraries[library].path = save_path("lib/libjava.so");
+    const char *saved = libraries[library].path;
+    AUTO_FREE char *path =
+        *saved == '/' ? format_text("%s", saved) : format_text("%s/%s", vm_options.java_home, saved);
     if (library != LIBRARY_JAVA)
         ensure_ready(thread, LIBRARY_JAVA);
 

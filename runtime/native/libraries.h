@@ -15,6 +15,8 @@ bool library_is_open(unsigned library);
 // Gives a number to a library of the boot loader that has been opened and has had its JNI_OnLoad, or with
 // NULL, that is to have both on first use.
 unsigned library_register(const char *path, void *opened);
+// The library that is registered with this path, or 0.
+unsigned library_with_path(const char *path);
 // The address of a symbol, or NULL. Opens the library if need be.
 void *library_find(Thread *thread, unsigned library, const char *symbol);
 // `method` is about to have its first call. Sets up what else it relies on, and notes the call if it is one

@@ -20,7 +20,8 @@ overwrite() {
 }
 
 test_commands() {
-    expect_error "Usage" aotc
+    expect_error "Commands" aotc
+    expect_error "did you mean build?" aotc biuld
     expect_error "unknown command walk" aotc walk
     expect_error "nothing to run" aotc run -ea
     expect_error "-o IMAGE" aotc build -jar "$programs/first.jar"
@@ -34,6 +35,9 @@ test_options() {
         -XX:PrintFlagsFinal --compress -eager; do
         expect_error "$option" aotc run "$option" -jar "$programs/first.jar"
     done
+    expect_error "did you mean --image?" aotc run --imgae=app.aot Main
+    expect_error "did you mean PrintCompilation?" aotc run -XX:+PrintCompliation Main
+    expect_error "--dump=ssa:TEXT" aotc run --dump=bytes Main
     expect_error "-cp needs a value" aotc run -cp
     expect_error "--image needs a value" aotc run --image=
     expect_error "-Xms" aotc run -Xms64m -Xmx32m -jar "$programs/first.jar"

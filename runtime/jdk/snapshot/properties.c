@@ -57,12 +57,14 @@ static const char *const refreshed_keys[] = {
     "sun.stdout.encoding",
     "sun.stderr.encoding",
     "java.class.path",
+    "java.home",
     "java.io.tmpdir",
     "java.library.path",
     "java.properties.date",
     "jdk.serialFilter",
     "jdk.serialFilterFactory",
     "os.version",
+    "sun.boot.library.path",
     "sun.java.command",
 };
 
