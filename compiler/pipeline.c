@@ -93,11 +93,6 @@ void job_release(Job *job) {
 
 void job_visit_loaders(const Job *job, void (*keep)(Loader *loader, void *context), void *context) {
     const Compilation *compilation = &job->compilation;
-    // Any class may turn up in a profile that tier 4 is reading.
-    if (compilation->tier == TIER_OPTIMIZED && !job->function) {
-        for (Loader *loader = loader_boot(); loader; loader = loader->next)
-            keep(loader, context);
-    }
     keep(compilation->method->holder->loader, context);
     for (uint32_t i = 0; i < compilation->assumptions.count; i++)
         if (compilation->assumptions.items[i].kind == ASSUME_CLASS_ALIVE)

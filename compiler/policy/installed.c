@@ -19,6 +19,7 @@ typedef struct Holdings {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static VECTOR(Holdings) all_holdings;
+static VECTOR(uint32_t) unused_holdings;
 static bool some_code_is_unloadable;
 
 // The ids of the methods that have image code.
@@ -136,8 +137,12 @@ static void add_to_jit(const Compilation *compilation, CompiledCode *code, Const
     for (uint32_t i = 0; i < compilation->assumptions.count; i++)
         if (compilation->assumptions.items[i].kind == ASSUME_CLASS_ALIVE)
             hold_loader(&holdings, compilation->assumptions.items[i].class->loader);
-    code->owner_data = (uint32_t)all_holdings.count;
-    VECTOR_PUSH(all_holdings, holdings);
+    if (!unused_holdings.count) {
+        VECTOR_PUSH(unused_holdings, (uint32_t)all_holdings.count);
+        VECTOR_PUSH(all_holdings, holdings);
+    }
+    code->owner_data = unused_holdings.items[--unused_holdings.count];
+    *holdings_of(code) = holdings;
 
     MethodRecord *record = method_record(code->method);
     MethodState *state = method_state(code->method);
@@ -256,8 +261,12 @@ static void invalidate_dependents(Thread *thread, Subject subject, const char *r
     for (size_t i = 0; i < codes.count; i++)
         retire_failed(codes.items[i], reason);
     pthread_mutex_unlock(&lock);
-    if (codes.count)
+    // Within a safepoint, so that no running thread finds the code invalid while its frames still trust it.
+    if (codes.count) {
+        safepoint_begin(thread);
         code_invalidate(thread, codes.items, codes.count);
+        safepoint_end(thread);
+    }
     free(codes.items);
 }
 
@@ -298,11 +307,12 @@ void installed_sweep(Thread *thread) {
     pthread_mutex_lock(&lock);
     for (size_t i = 0; i < all_holdings.count; i++) {
         Holdings *holdings = &all_holdings.items[i];
-        if (holdings->code->state != CODE_FREED)
+        if (!holdings->code || holdings->code->state != CODE_FREED)
             continue;
         constant_roots_release(&holdings->constants);
         free(holdings->loaders.items);
-        *holdings = (Holdings){.code = holdings->code};
+        *holdings = (Holdings){0};
+        VECTOR_PUSH(unused_holdings, (uint32_t)i);
     }
     pthread_mutex_unlock(&lock);
 }
@@ -328,19 +338,21 @@ void installed_visit_running_loaders(void (*keep)(Loader *loader, void *context)
         code_deoptimize_frames(current_thread, keep_loaders, &(LoaderVisit){keep, context});
 }
 
-void installed_unload(const Loader *loader) {
+void installed_unload(bool (*is_dead)(const Loader *loader)) {
     pthread_mutex_lock(&lock);
     for (size_t i = 0; i < all_holdings.count; i++) {
         Holdings *holdings = &all_holdings.items[i];
-        for (size_t j = 0; j < holdings->loaders.count; j++) {
-            if (holdings->loaders.items[j] != loader)
-                continue;
-            retire(holdings->code, "unloaded");
-            holdings->loaders.items[j] = holdings->loaders.items[--holdings->loaders.count];
-        }
-        // The roots go with the loader's arena.
-        if (holdings->constants.owner == loader)
+        bool names_dead_class = false;
+        for (size_t j = 0; j < holdings->loaders.count; j++)
+            names_dead_class |= is_dead(holdings->loaders.items[j]);
+        if (!names_dead_class)
+            continue;
+        retire(holdings->code, "unloaded");
+        // The roots of a dead owner go with its arena.
+        if (is_dead(holdings->constants.owner))
             holdings->constants.roots.count = 0;
+        constant_roots_release(&holdings->constants);
+        holdings->loaders.count = 0;
     }
     pthread_mutex_unlock(&lock);
 }

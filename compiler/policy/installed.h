@@ -47,4 +47,4 @@ void installed_sweep(Thread *thread);
 // In a collection: reports the loaders whose classes are named by code that has frames; and retires all code
 // that names a class of a dead loader.
 void installed_visit_running_loaders(void (*keep)(Loader *loader, void *context), void *context);
-void installed_unload(const Loader *loader);
+void installed_unload(bool (*is_dead)(const Loader *loader));

@@ -167,7 +167,8 @@ static void consider_compiled(Thread *thread, MethodRecord *record) {
     if (code->tier != TIER_PROFILED || !is_profiled_enough(record))
         return;
     // A method that was profiled for the sake of its callers keeps the image's code, if that is optimised.
-    if (!record->is_sampled_hot && installed_standby_tier(record) == TIER_OPTIMIZED && installed_return_to_image(record))
+    if (!record->is_sampled_hot && installed_standby_tier(record) == TIER_OPTIMIZED &&
+        installed_return_to_image(record))
         return;
     if (waits_for_callees(thread, record))
         return;

@@ -177,15 +177,15 @@ void queue_visit_busy_loaders(void (*keep)(Loader *loader, void *context), void 
     pthread_mutex_unlock(&lock);
 }
 
-static void drop_tasks(TaskList *list, const Loader *loader) {
+static void drop_tasks(TaskList *list, bool (*is_dead)(const Loader *loader)) {
     for (size_t i = list->count; i-- > 0;)
-        if (list->items[i].record->method->holder->loader == loader)
+        if (is_dead(list->items[i].record->method->holder->loader))
             list->items[i] = list->items[--list->count];
 }
 
-void queue_unload(const Loader *loader) {
+void queue_unload(bool (*is_dead)(const Loader *loader)) {
     pthread_mutex_lock(&lock);
-    drop_tasks(&quick_tasks, loader);
-    drop_tasks(&optimizing_tasks, loader);
+    drop_tasks(&quick_tasks, is_dead);
+    drop_tasks(&optimizing_tasks, is_dead);
     pthread_mutex_unlock(&lock);
 }

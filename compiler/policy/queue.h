@@ -19,4 +19,4 @@ int64_t queue_optimizing_load(void);
 
 // In a collection: reports the loaders that running tasks need; and drops the tasks of a dead loader.
 void queue_visit_busy_loaders(void (*keep)(Loader *loader, void *context), void *context);
-void queue_unload(const Loader *loader);
+void queue_unload(bool (*is_dead)(const Loader *loader));

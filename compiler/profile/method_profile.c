@@ -268,27 +268,27 @@ void profiles_for_each(void (*visit)(Method *method, void *context), void *conte
             visit(record->method, context);
 }
 
-static void forget_classes(const MethodProfile *profile, const Loader *loader) {
+static void forget_classes(const MethodProfile *profile, bool (*is_dead)(const Loader *loader)) {
     for (uint32_t i = 0; i < profile->site_count; i++) {
         if (profile->sites[i].kind != SITE_TYPES)
             continue;
         TypeCells *cells = site_type_cells(&profile->sites[i]);
         unsigned kept = 0;
         for (unsigned row = 0; row < TYPE_ROWS && cells->rows[row].class_offset; row++) {
-            if (((const Class *)region_address(cells->rows[row].class_offset))->loader != loader)
+            if (!is_dead(((const Class *)region_address(cells->rows[row].class_offset))->loader))
                 cells->rows[kept++] = cells->rows[row];
         }
         memset(cells->rows + kept, 0, (TYPE_ROWS - kept) * sizeof cells->rows[0]);
     }
 }
 
-void method_records_unload(const Loader *loader) {
+void method_records_unload(bool (*is_dead)(const Loader *loader)) {
     pthread_mutex_lock(&lock);
     for (MethodRecord **link = &records; *link;) {
         MethodRecord *record = *link;
-        if (record->method->holder->loader != loader) {
+        if (!is_dead(record->method->holder->loader)) {
             if (record->profile)
-                forget_classes(record->profile, loader);
+                forget_classes(record->profile, is_dead);
             link = &record->next;
             continue;
         }

@@ -77,7 +77,8 @@ typedef struct TypeProfile {
     bool null_seen;
 } TypeProfile;
 
-// All zeros for a NULL site.
+// All zeros for a NULL site. A compilation that keeps one of the classes across a poll must first pass it to
+// compilation_use_class, or it may be unloaded meanwhile.
 TypeProfile site_read_types(const ProfileSite *site);
 // Counts `count` objects of the class. Cells of the other kinds are simply added to.
 void type_cells_add(TypeCells *cells, const Class *class, uint32_t count);

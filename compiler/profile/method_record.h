@@ -32,6 +32,6 @@ typedef struct MethodRecord {
 MethodRecord *method_record_if_any(const Method *method);
 MethodRecord *method_record(const Method *method) __attribute__((returns_nonnull));
 
-// In a collection: releases the records and profiles of the loader's methods, and makes all other profiles
-// forget its classes.
-void method_records_unload(const Loader *loader);
+// In a collection: releases the records and profiles of the dead loaders' methods, and makes all other
+// profiles forget their classes.
+void method_records_unload(bool (*is_dead)(const Loader *loader));
