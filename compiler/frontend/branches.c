@@ -6,7 +6,7 @@
 FLAG_INT(PruningCount, 20, 1, INT32_MAX,
          "Runs of a branch after which tier 4 leaves out a side that none took");
 // Image code serves inputs that training never saw, and is dear to lose.
-FLAG_INT(ImagePruningCount, 500, 1, INT32_MAX, "The same for image code");
+FLAG_INT(ImagePruningCount, 5000, 1, INT32_MAX, "The same for image code");
 
 // The site that the code is to update, or NULL.
 static const ProfileSite *recording_site(const Builder *builder, SiteKind kind) {
