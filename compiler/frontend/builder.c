@@ -267,7 +267,7 @@ Graph *ssa_build(Compilation *compilation) {
     bool is_replacement = compilation->osr_bci != NO_OSR_BCI;
     Shape *shape = shape_of(compilation, method, is_replacement ? (uint32_t)compilation->osr_bci : 0);
     if (!shape)
-        compilation_bail_out(compilation, "it has subroutines or tangled loops");
+        compilation_bail_out(compilation, "it has subroutines, or is too large or tangled");
 
     Graph *graph = graph_create(compilation);
     Builder builder = {.cursor = {graph, graph->entry, NULL},

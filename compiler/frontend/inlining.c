@@ -10,14 +10,17 @@ FLAG_BOOL(PrintInlining, false, "Print each decision to inline a call or not");
 FLAG_INT(MaxInlineSize, 35, 0, 65535, "The most bytecode to inline at a call that is not hot");
 FLAG_INT(FreqInlineSize, 325, 0, 65535, "The most bytecode to inline at a hot call");
 FLAG_INT(InlineSmallCode, 2500, 0, INT32_MAX,
-         "The most code that a hot method may have of its own and be inlined");
+         "The most code that a method may have of its own and be inlined");
 FLAG_INT(MaxInlineLevel, 15, 0, 100, "How deep tier 4 inlines, besides what the JDK asks for");
 FLAG_INT(MaxRecursiveInlineLevel, 1, 0, 100, "How often tier 4 inlines a method into itself");
-FLAG_INT(InlineNodeLimit, 6000, 0, 100000,
+FLAG_INT(InlineNodeLimit, 6000, 1, 100000,
          "The size of graph beyond which tier 4 inlines only trivial methods");
+FLAG_INT(
+    ImageInlineCallsPerByte, 50, 0, INT32_MAX,
+    "How often training must have made a call, for each byte of the callee, for image code to inline it");
 
 enum {
-    TRIVIAL_SIZE = 10, // no larger than a call
+    TRIVIAL_SIZE = 15,
     QUICK_LEVELS = 4,
     QUICK_FORCED_SIZE = 60, // for @ForceInline, when no constant promises that most of it folds away
     QUICK_NODE_LIMIT = 4000,
@@ -34,9 +37,24 @@ static bool is_forced(const Method *method) {
     return method->flags & (METHOD_FORCE_INLINE | METHOD_LAMBDA_FORM);
 }
 
-static bool has_constant_object(const Method *method, Node *const *arguments) {
+// Whether its code is hardly larger than a call of it.
+static bool is_trivial(const Method *method) {
+    if (method->code_length > TRIVIAL_SIZE || method->handler_count ||
+        method->access_flags & ACC_SYNCHRONIZED)
+        return false;
+    unsigned calls = 0;
+    for (uint32_t bci = 0; bci < method->code_length; bci += bytecode_length(method->code, bci)) {
+        Bytecode opcode = method->code[bci];
+        if (opcode >= BYTECODE_INVOKEDYNAMIC && opcode <= BYTECODE_ANEWARRAY)
+            return false;
+        calls += opcode >= BYTECODE_INVOKEVIRTUAL && opcode <= BYTECODE_INVOKEINTERFACE;
+    }
+    return calls <= 1;
+}
+
+static bool has_argument(const Method *method, Node *const *arguments, Opcode op) {
     for (unsigned i = 0; i < method->argument_count; i++)
-        if (arguments[i]->op == OP_OBJECT)
+        if (arguments[i]->op == op)
             return true;
     return false;
 }
@@ -55,44 +73,64 @@ static const char *refuse_quick(const Builder *builder, const Method *method, No
     if (builder->graph->node_count > QUICK_NODE_LIMIT)
         return "the graph is large";
     if (is_forced(method) &&
-        (method->code_length <= QUICK_FORCED_SIZE || has_constant_object(method, arguments)))
+        (method->code_length <= QUICK_FORCED_SIZE || has_argument(method, arguments, OP_OBJECT)))
         return NULL;
     unsigned levels = count_levels(scope, NULL);
     if (levels > QUICK_LEVELS || count_levels(scope, method))
         return "too deep";
     // Much of an image's quick code runs once or never, and each page of it costs a fault.
-    bool is_frugal = builder->compilation->for_image || builder->cursor.block->frequency < COLD_FREQUENCY;
-    if (method->code_length > (is_frugal || levels > 2 ? TRIVIAL_SIZE + 5 : MaxInlineSize))
+    if (builder->compilation->for_image || builder->cursor.block->frequency < COLD_FREQUENCY || levels > 2)
+        return is_trivial(method) ? NULL : "not trivial";
+    if (method->code_length > MaxInlineSize)
         return "too large";
     return method->handler_count || method->access_flags & ACC_SYNCHRONIZED ? "it handles exceptions" : NULL;
 }
 
-static const char *refuse_optimized(const Builder *builder, const Method *method) {
+// An image's code starts cold in every run, and what runs long is compiled again anyway.
+static bool repays_image_space(const Builder *builder, const Method *method) {
+    const Scope *root = builder->scope;
+    while (root->caller)
+        root = root->caller;
+    const MethodProfile *callee = profile_if_any(method);
+    float needed = (float)(ImageInlineCallsPerByte * method->code_length);
+    return root->profile && builder->cursor.block->frequency * (float)root->profile->calls >= needed &&
+           (!callee || !callee->site_count || (float)callee->calls >= needed);
+}
+
+static const char *refuse_optimized(const Builder *builder, const Method *method, Node *const *arguments) {
     const Scope *scope = builder->scope;
     float frequency = builder->cursor.block->frequency;
     if (is_forced(method))
         return NULL;
     if (count_levels(scope, method) > MaxRecursiveInlineLevel)
         return "recursive";
-    if (method->code_length <= TRIVIAL_SIZE)
+    if (is_trivial(method))
         return NULL;
     if (count_levels(scope, NULL) > MaxInlineLevel)
         return "too deep";
-    if (frequency < COLD_FREQUENCY)
-        return "cold";
+    if (builder->compilation->for_image && !repays_image_space(builder, method))
+        return "too few calls for an image";
+    // The fuller the graph, the more often a call must run to get into it.
     bool is_small = method->code_length <= MaxInlineSize;
-    if (builder->graph->node_count > (is_small ? InlineNodeLimit * 3 / 2 : InlineNodeLimit))
+    float fullness = (float)builder->graph->node_count / (float)InlineNodeLimit;
+    if (fullness > (is_small ? 1.5F : 1))
         return "the graph is large";
+    if (frequency <
+        (is_small ? COLD_FREQUENCY : WARM_FREQUENCY) + fullness * fullness * (is_small ? 1.0F : 4.0F))
+        return "not frequent";
+    // With an object that is new or constant here, much of that code may fold away.
+    const MethodProfile *profile = profile_if_any(method);
+    bool may_shrink =
+        has_argument(method, arguments, OP_NEW) || (is_small && has_argument(method, arguments, OP_OBJECT));
+    if (profile && profile->optimized_size > InlineSmallCode && !may_shrink)
+        return "its own code is large";
     if (is_small)
         return NULL;
     if (method->code_length > FreqInlineSize)
         return "too large";
-    const MethodProfile *profile = profile_if_any(method);
-    if (profile && profile->optimized_size > InlineSmallCode)
-        return "its own code is large";
-    if (frequency < WARM_FREQUENCY || frequency < HOT_SHARE * scope->frequency)
+    if (frequency < HOT_SHARE * scope->frequency)
         return "not hot";
-    return profile_is_mature(profile) ? NULL : "no profile";
+    return profile_is_mature(profile) || (profile && !profile->site_count) ? NULL : "no profile";
 }
 
 static const char *refuse(const Builder *builder, const Method *method, Node *const *arguments) {
@@ -104,7 +142,7 @@ static const char *refuse(const Builder *builder, const Method *method, Node *co
         return "not verified";
     if (builder->scope->depth >= FORCED_LEVELS || builder->graph->node_count > FORCED_NODE_LIMIT)
         return "beyond all limits";
-    return builder->is_optimizing ? refuse_optimized(builder, method)
+    return builder->is_optimizing ? refuse_optimized(builder, method, arguments)
                                   : refuse_quick(builder, method, arguments);
 }
 

@@ -168,7 +168,14 @@ static Node *build_thread_member(Expansion *expansion, size_t offset) {
 // A box stays one node until escape analysis has had its chance to remove it.
 static Node *build_box(Expansion *expansion) {
     Builder *builder = expansion->builder;
-    if (!builder->is_optimizing || may_catch(builder) || !box_cache(expansion->method->holder).boxes)
+    BoxCache cache = box_cache(expansion->method->holder);
+    if (!cache.boxes)
+        return NULL;
+    const Node *value = expansion->arguments[0];
+    if (node_is_constant(value) && (uint64_t)(value->bits - cache.low) < (uint64_t)array_length(cache.boxes))
+        return constant_of_value(builder->graph, TYPE_REFERENCE,
+                                 (Value){.ref = ARRAY_DATA(Ref, cache.boxes)[value->bits - cache.low]});
+    if (!builder->is_optimizing || may_catch(builder))
         return NULL;
     Node *box = NODE(builder->graph, OP_BOX, TYPE_REFERENCE, expansion->arguments[0]);
     box->method = expansion->method;

@@ -2,6 +2,9 @@
 // Chen, "A New Algorithm for Identifying Loops in Decompilation".
 #include "compiler/frontend/shape.h"
 
+// What keeps the compiler's stack, and the memory of the frame states, within bounds.
+enum { LONGEST_PATH = 4000, MOST_LOCALS_TIMES_LENGTH = 1 << 23 };
+
 static bool is_switch(Bytecode opcode) {
     return opcode == BYTECODE_TABLESWITCH || opcode == BYTECODE_LOOKUPSWITCH;
 }
@@ -131,7 +134,7 @@ static ShapeBlock *outside_finished_loops(Shape *shape, ShapeBlock *block) {
 
 // `budget` is how many more blocks may be visited. Returns false when it runs out.
 static bool search(Shape *shape, ShapeBlock *block, uint32_t depth, uint32_t *budget) {
-    if (!(*budget)--)
+    if (!(*budget)-- || depth > LONGEST_PATH)
         return false;
     block->is_visited = true;
     block->depth = depth;
@@ -152,7 +155,8 @@ static bool search(Shape *shape, ShapeBlock *block, uint32_t depth, uint32_t *bu
 
 Shape *shape_of(Compilation *compilation, const Method *method, uint32_t entry_bci) {
     uint16_t *numbers = COMPILATION_NEW(compilation, uint16_t, method->code_length + 1U);
-    if (!mark_starts(method, entry_bci, numbers))
+    if ((size_t)method->max_locals * method->code_length > MOST_LOCALS_TIMES_LENGTH ||
+        !mark_starts(method, entry_bci, numbers))
         return NULL;
     uint32_t count = 0;
     for (uint32_t bci = 0; bci < method->code_length; bci++)

@@ -36,7 +36,7 @@ typedef struct Shape {
     uint64_t *live; // such a set for each bci: the locals that may be read from there on
 } Shape;
 
-// NULL if the method has subroutines, or loops too tangled to separate.
+// NULL if the method has subroutines, is too large, or has loops too tangled to separate.
 Shape *shape_of(Compilation *compilation, const Method *method, uint32_t entry_bci);
 
 // The type of a local that is live at the entry.
