@@ -184,7 +184,8 @@ static int choose_worker_count(void) {
 
 static void add_thread_work(Thread *thread, void *context) {
     size_t stack_bytes = (size_t)(thread->java_top - thread->java_base) * sizeof(Slot);
-    *(size_t *)context += BYTES_PER_THREAD_STOP + stack_bytes;
+    *(size_t *)context +=
+        thread->control->stack_age == STACK_OLD ? BYTES_PER_CARD_SCAN : BYTES_PER_THREAD_STOP + stack_bytes;
 }
 
 static void resize_eden(void) {

@@ -6,6 +6,8 @@
 #include "runtime/heap/collectors.h"
 #include "runtime/heap/crew.h"
 #include "runtime/memory/arena_layout.h"
+#include "runtime/threads/control.h"
+#include "runtime/threads/monitor_waiting.h"
 
 #include <string.h>
 
@@ -256,10 +258,22 @@ static void scan_root_cards(Worker *worker, bool are_weak) {
     }
 }
 
+static void scan_thread(Thread *thread, void *context) {
+    Worker *worker = context;
+    ThreadControl *control = thread->control;
+    if (control->stack_age == STACK_OLD)
+        return;
+    worker->card = CARD_CLEAN;
+    thread_visit_references(thread, update_root, worker);
+    if (control->stack_age == STACK_AT_REST && !(worker->card & CARD_DIRTY))
+        control->stack_age = STACK_OLD;
+}
+
 static void work(int number) {
     Worker *worker = &workers[number];
     if (number == 0) {
-        visit_thread_references(update_root, worker);
+        threads_for_each(scan_thread, worker);
+        monitors_visit_references(update_root, worker);
         scan_root_cards(worker, false);
         scan_image_cards(worker);
         drain(worker);

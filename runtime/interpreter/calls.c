@@ -3,7 +3,7 @@
 #include "runtime/heap/heap.h"
 #include "runtime/interpreter/interpreter.h"
 #include "runtime/jdk/exceptions.h"
-#include "runtime/threads/thread.h"
+#include "runtime/threads/control.h"
 
 #include <stdarg.h>
 
@@ -26,10 +26,18 @@ static Value abandon(Thread *thread, const Method *method) {
     return (Value){0};
 }
 
+// The C code that calls may have thread-local state, so a fiber must come back on the same OS thread.
+static Value call_pinned(Thread *thread, Method *method) {
+    thread_pin(thread);
+    Value result = interpreter_call(thread, method);
+    thread_unpin(thread);
+    return result;
+}
+
 static Value call_pushed(Thread *thread, Method *method) {
     if (method_is_static(method) && !class_initialize(thread, method->holder))
         return abandon(thread, method);
-    Value result = interpreter_call(thread, method);
+    Value result = call_pinned(thread, method);
     return thread->exception ? (Value){0} : result;
 }
 
@@ -79,7 +87,7 @@ Ref call_java_constructor(Thread *thread, Method *constructor, ...) {
     Ref object = class_initialize(thread, class) ? heap_new_object(thread, class) : 0;
     if (object) {
         slots[0] = slots[1] = slot_of_ref(object);
-        interpreter_call(thread, constructor);
+        call_pinned(thread, constructor);
     }
     thread->java_top = slots;
     return thread->exception ? 0 : (Ref)slots[0];

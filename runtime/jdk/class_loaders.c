@@ -50,7 +50,7 @@ static bool needs_lock(const Loader *loader) {
 
 void class_loader_lock(Thread *thread, const Loader *loader) {
     if (needs_lock(loader))
-        monitor_enter(thread, *loader->object);
+        monitor_enter_pinned(thread, *loader->object);
 }
 
 void class_loader_unlock(Thread *thread, const Loader *loader) {

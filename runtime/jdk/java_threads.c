@@ -1,13 +1,14 @@
 // Starting and ending Java threads. A live Thread's `eetop` holds the id of its thread, or DORMANT.
 #include "runtime/jdk/java_threads.h"
 
+#include "runtime/base/flags.h"
 #include "runtime/heap/heap.h"
 #include "runtime/interpreter/interpreter.h"
 #include "runtime/jdk/exceptions.h"
 #include "runtime/jdk/members.h"
 #include "runtime/jdk/signals.h"
 #include "runtime/jdk/strings.h"
-#include "runtime/threads/control.h"
+#include "runtime/threads/fiber.h"
 #include "runtime/threads/monitor_waiting.h"
 
 #include <inttypes.h>
@@ -33,6 +34,8 @@ static JDK_METHOD(exit_method, THREAD, "exit", "()V");
 static JDK_METHOD(dispatch_uncaught_method, THREAD, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V");
 static JDK_METHOD(system_group_constructor, GROUP, "<init>", "()V");
 static JDK_METHOD(group_constructor, GROUP, "<init>", "(L" GROUP ";Ljava/lang/String;)V");
+
+FLAG_BOOL(VMContinuations, true, "Let virtual threads share OS threads");
 
 enum { DORMANT = -1 };
 
@@ -246,7 +249,9 @@ static void run_java_thread(Thread *thread, UNUSED void *argument) {
 // Leaves the object as it was if the system has no thread to give. Never collects.
 static bool launch(Ref object) {
     int64_t stack_size = OBJECT_FIELD(int64_t, holder_of(object), stack_size_field);
-    Thread *thread = thread_create(stack_size > 0 ? (size_t)stack_size : 0);
+    bool is_fiber = VMContinuations && is_virtual(object);
+    Thread *thread =
+        is_fiber ? thread_create_fiber() : thread_create(stack_size > 0 ? (size_t)stack_size : 0);
     if (!thread)
         return false;
     int64_t link = *link_of(object);
@@ -254,7 +259,8 @@ static bool launch(Ref object) {
     bind_object(thread, object);
     mark_started(thread);
     AUTO_FREE char *name = string_to_text(object_get_ref(object, name_field));
-    if (thread_launch(thread, name, run_java_thread, NULL))
+    if (is_fiber ? fiber_launch(thread, run_java_thread, NULL)
+                 : thread_launch(thread, name, run_java_thread, NULL))
         return true;
     set_keeps_vm_alive(thread, false);
     set_status(object, status);

@@ -7,7 +7,6 @@
 #include "runtime/threads/control.h"
 #include "runtime/threads/monitor_waiting.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 
@@ -80,15 +79,13 @@ BUILTIN(start, THREAD, "start0", NULL) {
 }
 
 BUILTIN(yield, THREAD, "yield0", NULL) {
-    thread_park(thread);
-    sched_yield();
-    thread_unpark(thread);
+    thread_yield(thread);
     return VOID_VALUE;
 }
 
 // The main thread's name is the process's, which stays.
 BUILTIN(set_name, THREAD, "setNativeName", NULL) {
-    if ((Ref)arguments[0] == thread->carrier && thread_id(thread) != 1) {
+    if ((Ref)arguments[0] == thread->carrier && thread_id(thread) != 1 && !thread->control->is_fiber) {
         AUTO_FREE char *name = string_to_text((Ref)arguments[1]);
         prctl(PR_SET_NAME, name);
     }
@@ -208,7 +205,7 @@ BUILTIN(object_notify_all, OBJECT, "notifyAll", NULL) {
     return VOID_VALUE;
 }
 
-// Without continuations, the library runs each virtual thread on an OS thread and mounts none.
+// Without continuations, the library starts a virtual thread like any other, and the VM makes it a fiber.
 BUILTIN(are_continuations_supported, "jdk/internal/vm/ContinuationSupport", "isSupported0", NULL) {
     return (Value){.i = false};
 }

@@ -134,7 +134,7 @@ jint jni_MonitorEnter(JNIEnv *env, jobject object) {
         throw_null_pointer(thread);
         return JNI_ERR;
     }
-    monitor_enter(thread, jni_ref(object));
+    monitor_enter_pinned(thread, jni_ref(object));
     return JNI_OK;
 }
 

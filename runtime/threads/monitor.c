@@ -4,8 +4,9 @@
 // monitor is deflated only in a safepoint, and only while it has no owner and no `users`; so a RUNNING thread
 // can use the monitor that a status word names, and counts itself as a user before it parks.
 //
-// The lists of waiters belong to the owner. A notified thread is woken only when the lock is released, one
-// for each release, because until then it could only block again.
+// The lists of threads that wait or were notified belong to the owner, and that of blocked ones has a mutex.
+// A notified thread is woken only when the lock is released, one for each release, because until then it
+// could only block again.
 #include "runtime/threads/monitor_waiting.h"
 
 #include "runtime/heap/object.h"
@@ -19,6 +20,7 @@ enum {
     THIN_ENTRIES_MASK = (1 << THREAD_ID_SHIFT) - THIN_ENTRY,
     HAS_SLEEPERS = 1, // in Monitor.owner
     SPIN_ROUNDS = 7,  // each twice as long as the one before
+    BLOCKED_LOCKS = 64,
     MAXIMUM_MONITORS = 1 << 24,
 };
 
@@ -30,13 +32,13 @@ typedef struct Waiter {
 } Waiter;
 
 typedef struct Monitor {
-    uint32_t owner;   // a futex: 0, or a lock_word and perhaps HAS_SLEEPERS
+    uint32_t owner;   // 0, or a lock_word and perhaps HAS_SLEEPERS
     uint32_t entries; // beyond the first
     uint32_t users;   // the threads that are blocked or waiting
     uint32_t hash;    // or 0
     Ref object;       // null while the monitor is unused
     uint32_t next_unused;
-    Waiter *waiting, *notified;
+    Waiter *waiting, *notified, *blocked;
 } Monitor;
 
 static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -115,33 +117,6 @@ static bool spin_to_take(uint32_t *word, uint32_t lock_word) {
     return false;
 }
 
-static void begin_use(Thread *thread, Monitor *monitor) {
-    __atomic_add_fetch(&monitor->users, 1, __ATOMIC_RELAXED);
-    thread->control->awaited = monitor;
-}
-
-static void end_use(Thread *thread, Monitor *monitor) {
-    __atomic_sub_fetch(&monitor->users, 1, __ATOMIC_RELAXED);
-    thread->control->awaited = NULL;
-}
-
-static void acquire(Thread *thread, Monitor *monitor) {
-    if (spin_to_take(&monitor->owner, thread->lock_word))
-        return;
-    begin_use(thread, monitor);
-    JavaThreadStatus previous = java_thread_set_status(thread, JAVA_THREAD_BLOCKED);
-    thread_park(thread);
-    // Others may still sleep, so a thread that has slept takes the lock with the mark set.
-    while (!replace(&monitor->owner, 0, thread->lock_word | HAS_SLEEPERS)) {
-        uint32_t owner = load(&monitor->owner);
-        if (owner && (owner & HAS_SLEEPERS || replace(&monitor->owner, owner, owner | HAS_SLEEPERS)))
-            futex_wait(&monitor->owner, owner | HAS_SLEEPERS, NULL);
-    }
-    thread_unpark(thread);
-    java_thread_set_status(thread, previous);
-    end_use(thread, monitor);
-}
-
 static void unlink_waiter(Waiter *waiter) {
     if (!waiter->list)
         return;
@@ -163,16 +138,74 @@ static void move_waiter(Waiter *waiter, Waiter **list) {
     waiter->next->previous = waiter;
 }
 
+static bool is_woken(UNUSED Thread *thread, void *context) {
+    return __atomic_load_n(&((const Waiter *)context)->is_woken, __ATOMIC_SEQ_CST);
+}
+
+// Returns the thread to wake. The waiter may be gone as soon as it is marked.
+static Thread *release_first_waiter(Waiter **list) {
+    Waiter *waiter = *list;
+    if (!waiter)
+        return NULL;
+    Thread *thread = waiter->thread;
+    unlink_waiter(waiter);
+    __atomic_store_n(&waiter->is_woken, true, __ATOMIC_RELEASE);
+    return thread;
+}
+
+static pthread_mutex_t *blocked_lock(const Monitor *monitor) {
+    static pthread_mutex_t locks[BLOCKED_LOCKS]; // all zero is PTHREAD_MUTEX_INITIALIZER
+    return &locks[(monitor - monitors) % BLOCKED_LOCKS];
+}
+
+// Sleeps until some release, unless the monitor is free.
+static void block(Thread *thread, Monitor *monitor) {
+    Waiter waiter = {.thread = thread};
+    pthread_mutex_lock(blocked_lock(monitor));
+    uint32_t owner = load(&monitor->owner);
+    bool is_owned = owner && replace(&monitor->owner, owner, owner | HAS_SLEEPERS);
+    if (is_owned)
+        move_waiter(&waiter, &monitor->blocked);
+    pthread_mutex_unlock(blocked_lock(monitor));
+    if (is_owned)
+        thread_sleep(thread, is_woken, &waiter, NULL);
+}
+
+static void unblock_one(Monitor *monitor) {
+    pthread_mutex_lock(blocked_lock(monitor));
+    Thread *thread = release_first_waiter(&monitor->blocked);
+    pthread_mutex_unlock(blocked_lock(monitor));
+    if (thread)
+        thread_wake(thread);
+}
+
+static void begin_use(Thread *thread, Monitor *monitor) {
+    __atomic_add_fetch(&monitor->users, 1, __ATOMIC_RELAXED);
+    thread->control->awaited = monitor;
+}
+
+static void end_use(Thread *thread, Monitor *monitor) {
+    __atomic_sub_fetch(&monitor->users, 1, __ATOMIC_RELAXED);
+    thread->control->awaited = NULL;
+}
+
+static void acquire(Thread *thread, Monitor *monitor) {
+    if (spin_to_take(&monitor->owner, thread->lock_word))
+        return;
+    begin_use(thread, monitor);
+    JavaThreadStatus previous = java_thread_set_status(thread, JAVA_THREAD_BLOCKED);
+    // Others may still sleep, so a thread that has slept takes the lock with the mark set.
+    do
+        block(thread, monitor);
+    while (!spin_to_take(&monitor->owner, thread->lock_word | HAS_SLEEPERS));
+    java_thread_set_status(thread, previous);
+    end_use(thread, monitor);
+}
+
 static void release(Monitor *monitor) {
-    Waiter *waiter = monitor->notified;
-    Thread *successor = NULL;
-    if (waiter) {
-        successor = waiter->thread;
-        unlink_waiter(waiter);
-        __atomic_store_n(&waiter->is_woken, true, __ATOMIC_RELEASE);
-    }
+    Thread *successor = release_first_waiter(&monitor->notified);
     if (__atomic_exchange_n(&monitor->owner, 0, __ATOMIC_SEQ_CST) & HAS_SLEEPERS)
-        futex_wake(&monitor->owner, 1);
+        unblock_one(monitor);
     if (successor)
         thread_wake(successor);
 }
@@ -191,6 +224,12 @@ void monitor_enter(Thread *thread, Ref object) {
         monitor->entries++;
     else
         acquire(thread, monitor);
+}
+
+void monitor_enter_pinned(Thread *thread, Ref object) {
+    thread_pin(thread);
+    monitor_enter(thread, object);
+    thread_unpin(thread);
 }
 
 bool monitor_exit(Thread *thread, Ref object) {
@@ -228,8 +267,7 @@ Ref monitor_awaited_object(const Thread *thread) {
 }
 
 static bool is_wait_over(Thread *thread, void *context) {
-    const Waiter *waiter = context;
-    return __atomic_load_n(&waiter->is_woken, __ATOMIC_SEQ_CST) || java_thread_is_interrupted(thread);
+    return is_woken(thread, context) || java_thread_is_interrupted(thread);
 }
 
 bool monitor_wait(Thread *thread, Ref object, const Deadline *deadline) {

@@ -14,6 +14,8 @@ enum { STATUS_THIN = 0, STATUS_HASHED = 1, STATUS_INFLATED = 2, STATUS_KIND_MASK
 
 // `object` is not null. Entering may block and collect, but never throws.
 void monitor_enter(Thread *thread, Ref object);
+// The same for C code that has thread-local state: a virtual thread stays on its OS thread meanwhile.
+void monitor_enter_pinned(Thread *thread, Ref object);
 // Returns false if the thread is not the owner. Never collects and never throws.
 bool monitor_exit(Thread *thread, Ref object);
 bool monitor_is_held(Thread *thread, Ref object); // never collects

@@ -21,6 +21,10 @@ bool safepoint_is_owner(const Thread *thread) {
     return thread && __atomic_load_n(&owner, __ATOMIC_RELAXED) == thread;
 }
 
+bool safepoint_is_active(void) {
+    return __atomic_load_n(&is_stopping, __ATOMIC_RELAXED);
+}
+
 void thread_park(Thread *thread) {
     __atomic_store_n(&thread->state, THREAD_PARKED, __ATOMIC_RELEASE);
 }
@@ -128,23 +132,4 @@ void safepoint_end(Thread *thread) {
     if (thread_id_limit() > 2)
         futex_wake(&is_stopping, INT_MAX);
     pthread_mutex_unlock(&owner_lock);
-}
-
-void thread_sleep(Thread *thread, bool (*is_done)(Thread *thread, void *context), void *context,
-                  const Deadline *deadline) {
-    uint32_t *is_sleeping = &thread->control->is_sleeping;
-    for (bool has_time = true; has_time;) {
-        __atomic_store_n(is_sleeping, true, __ATOMIC_SEQ_CST);
-        if (is_done(thread, context))
-            break;
-        thread_park(thread);
-        has_time = futex_wait(is_sleeping, true, deadline);
-        thread_unpark(thread);
-    }
-    __atomic_store_n(is_sleeping, false, __ATOMIC_RELAXED);
-}
-
-void thread_wake(Thread *thread) {
-    if (__atomic_exchange_n(&thread->control->is_sleeping, false, __ATOMIC_SEQ_CST))
-        futex_wake(&thread->control->is_sleeping, 1);
 }

@@ -4,6 +4,9 @@
 //
 //     handles | Java stack ... java_limit | reserved methods | deoptimisation and errors | fault handler
 //     C code and JDK libraries | reserved methods | stack_overflow_limit ... native stack
+//
+// A fiber's native stack is at the start of its mapping, without a guard page: the kernel limits the number
+// of mappings, and can merge these into one.
 #include "runtime/threads/control.h"
 
 #include "runtime/classes/class.h"
@@ -32,7 +35,9 @@ enum {
     FAULT_STACK_SIZE = 256 * KILOBYTE,
     NATIVE_STACK_RESERVE = 192 * KILOBYTE,
     HANDLE_BYTES = 16 * MEGABYTE,
-    MAXIMUM_THREADS = 1 << 18,
+    FIBER_HANDLE_BYTES = 256 * KILOBYTE, // little, so that all that a fiber touches shares a page table
+    WARM_UNUSED_THREADS = 256,           // the stacks of further ones are given back
+    MAXIMUM_THREADS = 1 << 22,
 };
 
 typedef struct ThreadRecord {
@@ -48,7 +53,8 @@ static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
 static ThreadRecord main_record;
 static Thread **other_threads; // by id
 static uint32_t id_limit = 1;
-static Thread *unused_threads;
+static Thread *unused_threads[2]; // by is_fiber
+static size_t unused_count;
 // Saved, so that a process does not repeat the hashes that its image holds.
 static uint32_t hash_streams SAVED;
 
@@ -65,23 +71,33 @@ static size_t choose_stack_size(size_t requested) {
     return align_up(size_min(size_max(size, SMALLEST_STACK_SIZE), LARGEST_STACK_SIZE), PAGE_BYTES);
 }
 
-static size_t handle_bytes(size_t stack_size) {
-    return size_max(stack_size, HANDLE_BYTES);
-}
-
-static size_t mapping_size(size_t stack_size) {
-    return handle_bytes(stack_size) + stack_size + JAVA_STACK_RESERVE + FAULT_STACK_SIZE;
-}
-
 // Doubled, because each call between compiled and interpreted code leaves C frames there.
 static size_t native_stack_size(size_t stack_size) {
     return 2 * stack_size + NATIVE_STACK_RESERVE;
 }
 
-static Thread *take_unused_thread(void) {
-    Thread *thread = unused_threads;
+static size_t size_below_handles(const ThreadControl *control) {
+    return control->is_fiber ? native_stack_size(control->stack_size) : 0;
+}
+
+static size_t handle_bytes(const ThreadControl *control) {
+    return control->is_fiber ? FIBER_HANDLE_BYTES : size_max(control->stack_size, HANDLE_BYTES);
+}
+
+static size_t mapping_size(const ThreadControl *control) {
+    return size_below_handles(control) + handle_bytes(control) + control->stack_size + JAVA_STACK_RESERVE +
+           FAULT_STACK_SIZE;
+}
+
+static char *mapping_start(const Thread *thread) {
+    return (char *)thread->handle_base - size_below_handles(thread->control);
+}
+
+static Thread *take_unused_thread(bool is_fiber) {
+    Thread *thread = unused_threads[is_fiber];
     if (thread) {
-        unused_threads = thread->control->next_unused;
+        unused_threads[is_fiber] = thread->control->next;
+        unused_count--;
         return thread;
     }
     uint32_t id = id_limit;
@@ -100,25 +116,29 @@ static Thread *take_unused_thread(void) {
 }
 
 static void add_unused_thread(Thread *thread) {
-    thread->control->next_unused = unused_threads;
-    unused_threads = thread;
+    ThreadControl *control = thread->control;
+    control->next = unused_threads[control->is_fiber];
+    unused_threads[control->is_fiber] = thread;
+    unused_count++;
 }
 
 static void release_stacks(Thread *thread) {
     if (thread->handle_base)
-        munmap(thread->handle_base, mapping_size(thread->control->stack_size));
+        munmap(mapping_start(thread), mapping_size(thread->control));
     thread->handle_base = NULL;
 }
 
-static bool prepare_thread(Thread *thread, size_t stack_size) {
+static bool prepare_thread(Thread *thread, size_t stack_size, bool is_fiber) {
     ThreadControl *control = thread->control;
     if (control->stack_size != stack_size)
         release_stacks(thread);
-    char *mapping =
-        thread->handle_base ? (char *)thread->handle_base : pages_try_reserve(mapping_size(stack_size));
+    *control = (ThreadControl){
+        .is_fiber = is_fiber, .hash_state = ++hash_streams * 0x9E3779B9U | 1, .stack_size = stack_size};
+    char *mapping = thread->handle_base ? mapping_start(thread) : pages_try_reserve(mapping_size(control));
     if (!mapping)
         return false;
-    Slot *java_base = (Slot *)(mapping + handle_bytes(stack_size));
+    char *handles = mapping + size_below_handles(control);
+    Slot *java_base = (Slot *)(handles + handle_bytes(control));
     *thread = (Thread){
         .jni_functions = &jni_functions,
         .java_top = java_base,
@@ -127,20 +147,19 @@ static bool prepare_thread(Thread *thread, size_t stack_size) {
         .state = THREAD_PARKED,
         .runtime_table = thread_runtime_table,
         .java_base = java_base,
-        .handle_base = (Ref *)mapping,
-        .handle_top = (Ref *)mapping,
+        .handle_base = (Ref *)handles,
+        .handle_top = (Ref *)handles,
         .handle_limit = (Ref *)java_base,
         .control = control,
     };
-    *control = (ThreadControl){.hash_state = ++hash_streams * 0x9E3779B9U | 1, .stack_size = stack_size};
     __atomic_store_n(&control->is_listed, true, __ATOMIC_RELEASE);
     return true;
 }
 
-Thread *thread_create(size_t stack_size) {
+static Thread *create(size_t stack_size, bool is_fiber) {
     pthread_mutex_lock(&list_lock);
-    Thread *thread = take_unused_thread();
-    if (thread && !prepare_thread(thread, choose_stack_size(stack_size))) {
+    Thread *thread = take_unused_thread(is_fiber);
+    if (thread && !prepare_thread(thread, choose_stack_size(stack_size), is_fiber)) {
         add_unused_thread(thread);
         thread = NULL;
     }
@@ -148,10 +167,25 @@ Thread *thread_create(size_t stack_size) {
     return thread;
 }
 
+Thread *thread_create(size_t stack_size) {
+    return create(stack_size, false);
+}
+
+Thread *thread_create_fiber(void) {
+    Thread *fiber = create(0, true);
+    if (fiber)
+        fiber->stack_limit = fiber->stack_overflow_limit =
+            (uintptr_t)mapping_start(fiber) + NATIVE_STACK_RESERVE;
+    return fiber;
+}
+
 void thread_destroy(Thread *thread) {
-    native_thread_ended(thread);
-    if (thread == current_thread)
+    if (thread == current_thread) {
+        native_thread_ended(thread);
         current_thread = NULL;
+    }
+    if (__atomic_load_n(&unused_count, __ATOMIC_RELAXED) >= WARM_UNUSED_THREADS)
+        pages_discard(mapping_start(thread), mapping_size(thread->control));
     pthread_mutex_lock(&list_lock);
     thread->control->is_listed = false;
     if (thread->control->stack_size != choose_stack_size(0))
@@ -171,7 +205,7 @@ static void bind_thread(Thread *thread, uintptr_t bottom, size_t reserve) {
 
 // Faults get a stack of their own, so that C code which overflows is reported like any other crash.
 static void bind_to_own_stack(Thread *thread) {
-    char *end = (char *)thread->handle_base + mapping_size(thread->control->stack_size);
+    char *end = (char *)thread->handle_base + mapping_size(thread->control);
     sigaltstack(&(stack_t){.ss_sp = end - FAULT_STACK_SIZE, .ss_size = FAULT_STACK_SIZE}, NULL);
     uintptr_t top = (uintptr_t)__builtin_frame_address(0);
     bind_thread(thread, top - native_stack_size(thread->control->stack_size), NATIVE_STACK_RESERVE);

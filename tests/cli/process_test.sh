@@ -1,4 +1,4 @@
-# Signals, and the limits of the heap and the stack.
+# Signals, carriers, and the limits of the heap and the stack.
 . "$ROOT/tests/cli/library.sh"
 
 # signal_when_ready SIGNAL...: runs app.jar, sends it the signals, and captures its results.
@@ -36,6 +36,22 @@ JAVA
     BUSY=yes signal_when_ready TERM
     ((status == 143)) || fail "the exit status was $status"
     expect_in stdout.txt hook
+}
+
+test_virtual_threads_that_keep_their_carriers_starve_no_other() {
+    make_jar app.jar App <<'JAVA'
+public class App {
+    static volatile boolean isDone;
+
+    public static void main(String[] arguments) throws Exception {
+        for (int i = 0; i < 3; i++) Thread.startVirtualThread(() -> { while (!isDone) { } });
+        Thread.startVirtualThread(() -> isDone = true).join();
+        System.out.println("done");
+    }
+}
+JAVA
+    expect_output done aotc run -XX:ActiveProcessorCount=1 -jar app.jar
+    expect_output done aotc run -XX:-VMContinuations -jar app.jar
 }
 
 test_limits() {
