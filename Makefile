@@ -3,6 +3,7 @@
 # make demo      set up, build an example's image, and time it beside java
 # make test      set up, and run the tests; TESTS="Arith unit" and MODES=int,image choose among them
 # make abuse-X   a long check: X is threads, unloading, soak, code-cache, compiler, sanitize or fuzz
+# make bench     set up, and time some programs from their images beside java
 # make lint      clang-format and clang-tidy; FILES="a.c b.h" chooses the files
 # make format    apply clang-format
 # make install   copy aotc under PREFIX; make uninstall removes it, and make dist makes a tarball of it
@@ -47,7 +48,7 @@ OBJECTS := $(SOURCES:%=$(BUILD)/objects/%.o)
 UNIT_OBJECTS := $(patsubst %,$(BUILD)/objects/%.o,$(wildcard tests/unit/*.c))
 FILES ?= $(sort $(shell find runtime compiler cache cli tests examples -name '*.[ch]'))
 
-.PHONY: all setup demo test lint check-format format install uninstall dist clean always
+.PHONY: all setup demo bench test lint check-format format install uninstall dist clean always
 
 all: $(BUILD)/aotc $(BUILD)/aotc.base.aot $(BUILD)/aotc.core.aot $(BUILD)/aotc.tools.jar
 
@@ -94,6 +95,10 @@ setup:
 demo: setup
 	@$(MAKE) all
 	@BUILD='$(BUILD)' scripts/demo
+
+bench: setup
+	@$(MAKE) all
+	@BUILD='$(BUILD)' scripts/bench
 
 test: setup
 	@$(MAKE) all $(BUILD)/unit-tests

@@ -62,6 +62,7 @@ static const Option options[] = {
     {"--version", COMMAND_RUN, OPTION_SPELLING, 0, FIELD(version_option)},
     {"-showversion", COMMAND_RUN, OPTION_SPELLING, 0, FIELD(version_option)},
     {"--show-version", COMMAND_RUN, OPTION_SPELLING, 0, FIELD(version_option)},
+    {"--dry-run", COMMAND_RUN, OPTION_SWITCH, 0, FIELD(is_dry_run)},
     {"--list-modules", COMMAND_RUN, OPTION_SWITCH, 0, FIELD(lists_modules)},
     {"--describe-module", COMMAND_RUN, OPTION_VALUE, 0, FIELD(described_module)},
     {"-d", COMMAND_RUN, OPTION_VALUE, 0, FIELD(described_module)},

@@ -32,7 +32,7 @@ typedef struct CommandLine {
     bool wants_help;
     const char *version_option, *settings_option; // -version, -XshowSettings or one of their kin, as typed
     const char *described_module;
-    bool lists_modules;
+    bool lists_modules, is_dry_run;
 } CommandLine;
 
 // Parses what follows the command's name. A mistake ends the process with a message. The VM's options are

@@ -36,10 +36,12 @@ static const PropertyOption property_options[] = {
 
 // Options that are another way to write one.
 static const struct {
-    char name[28], meaning[44];
+    char name[32], meaning[44];
 } aliases[] = {
     {"-Xbatch", "-XX:-BackgroundCompilation"},
     {"-Xcomp", "-XX:-UseInterpreter"},
+    {"-XX:-UseCompiler", "-Xint"},
+    {"-XX:+CrashOnOutOfMemoryError", "-XX:+ExitOnOutOfMemoryError"},
     {"-noverify", "-XX:-BytecodeVerificationRemote"},
     {"-Xverify:none", "-XX:-BytecodeVerificationRemote"},
     {"-Xverify:remote", "-XX:+BytecodeVerificationRemote"},
@@ -50,6 +52,7 @@ static const struct {
     {"-Xlog:class+load", "-XX:+PrintClassLoading"},
     {"-verbose:gc", "-XX:+PrintGC"},
     {"-Xlog:gc", "-XX:+PrintGC"},
+    {"-Xnoclassgc", "-XX:-ClassUnloading"},
     {"-Xdiag", "-Dsun.java.launcher.diag=true"},
     {"--show-module-resolution", "-Djdk.module.showModuleResolution=true"},
     {"-enablesystemassertions", "-esa"},
@@ -58,14 +61,31 @@ static const struct {
 
 // Options that choose between things of which aotc has only one.
 static const char meaningless_options[][24] = {
-    "-server",     "-client",     "-Xshare:auto",  "-Xshare:on",
-    "-Xnoclassgc", "-Xcheck:jni", "-Xlog:disable", "--finalization=enabled",
+    "-server", "-client",     "-Xshare:auto",  "-Xshare:on",
+    "-Xdebug", "-Xcheck:jni", "-Xlog:disable", "--finalization=enabled",
 };
+
+// How options start that ask for something aotc does not do. A program can run without those of the first
+// list.
+static const char ignored_options[][24] = {"-Xlog",        "-verbose",
+                                           "-Xrs",         "-splash:",
+                                           "-XX:OnError=", "-XX:OnOutOfMemoryError=",
+                                           "-XX:MaxRAM=",  "--finalization=disabled"};
+static const char refused_options[][24] = {
+    "-javaagent:",        "-agentlib:",          "-agentpath:",       "-Xrun",
+    "-XX:StartFlightRec", "-XX:+FlightRecorder", "-XX:FlightRecorder"};
 
 // What follows `prefix` in `word`, or NULL.
 static const char *after(const char *word, const char *prefix) {
     size_t length = strlen(prefix);
     return strncmp(word, prefix, length) == 0 ? word + length : NULL;
+}
+
+static bool starts_with_any(const char *word, const char (*prefixes)[24], size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (after(word, prefixes[i]))
+            return true;
+    return false;
 }
 
 static void set_property(const char *key, const char *value) {
@@ -219,14 +239,14 @@ static void apply_option(const char *word) {
     else if (apply_size_option(word) || apply_property_option(word) || apply_assertion_option(word) ||
              apply_switch(word))
         return;
+    else if (starts_with_any(word, ignored_options, COUNT_OF(ignored_options)))
+        fprintf(stderr, "aotc: warning: %s is not supported, and is ignored\n", word);
+    else if (starts_with_any(word, refused_options, COUNT_OF(refused_options)))
+        fail("%s: agents, debuggers and Flight Recorder are not supported", word);
     else if (after(word, "-XX:"))
         apply_flag(word);
     else if (after(word, "-Xbootclasspath/a:"))
         append_boot_class_path(strchr(word, ':') + 1);
-    else if (after(word, "-Xlog") || after(word, "-verbose"))
-        fprintf(stderr, "aotc: warning: %s is ignored, since aotc does not have that log\n", word);
-    else if (after(word, "-javaagent:") || after(word, "-agentlib:") || after(word, "-agentpath:"))
-        fail("%s: agents are not supported", word);
     else if (strcmp(word, "--backend=mir") == 0 || strcmp(word, "--backend=x86-64") == 0)
         flags_set(strcmp(word, "--backend=mir") == 0 ? "+UseMIR" : "-UseMIR");
     else if (after(word, "--backend="))

@@ -24,6 +24,10 @@ static void print_reports(Thread *thread) {
         launcher_describe_module(thread, line->described_module);
     else if (line->version_option)
         boot_print_version(thread, line->version_option[1] != '-');
+    if (line->is_dry_run && vm_options.launch_mode != LAUNCH_NONE) {
+        boot_load_main_class(thread);
+        vm_exit(thread, 0);
+    }
 }
 
 static int run(CommandLine *line) {
@@ -37,7 +41,7 @@ static int run(CommandLine *line) {
         fail("nothing to run: give -jar FILE, a main class, -m MODULE or --image FILE; see aotc run --help");
 
     running_line = line;
-    bool has_reports = only_reports || line->version_option || line->settings_option;
+    bool has_reports = only_reports || line->version_option || line->settings_option || line->is_dry_run;
     cache_run(&(RunRequest){.image = image,
                             .require_image = line->require_image,
                             .startup_report = line->startup_report,

@@ -83,6 +83,42 @@ test_options_from_the_environment() {
     expect_in stderr.txt "NOTE: Picked up JDK_JAVA_OPTIONS: $JDK_JAVA_OPTIONS"
 }
 
+test_kinds_of_jar_and_of_path() {
+    mkdir "é f#%20" && cp "$show" "é f#%20/a b.jar"
+    expect_same_as_java -jar "é f#%20/a b.jar"
+    expect_same_as_java -cp "é f#%20/*" Show
+    { echo '#!/bin/sh' && cat "$show"; } >script
+    expect_same_as_java -jar script
+    aotc build -o "é f#%20/a.aot" -jar "é f#%20/a b.jar" >/dev/null
+    expect_output "$(aotc run -jar "é f#%20/a b.jar")" aotc run --require-image --image "é f#%20/a.aot"
+}
+
+test_multi_release_and_zip64_jar() {
+    cat >Maker.java <<'JAVA'
+import java.nio.file.*;
+import java.util.jar.*;
+
+/** Only version 21 of the class is sound, and it follows more entries than a plain ZIP can count. */
+public class Maker {
+    public static void main(String[] arguments) throws Exception {
+        Manifest manifest = new Manifest(new java.io.ByteArrayInputStream(
+            "Manifest-Version: 1.0\nMain-Class: Show\nMulti-Release: true\n".getBytes()));
+        try (JarOutputStream jar = new JarOutputStream(
+                 new java.io.BufferedOutputStream(Files.newOutputStream(Path.of("large.jar"))), manifest)) {
+            for (int i = 0; i < 66000; i++)
+                jar.putNextEntry(new JarEntry(i == 0 ? "Show.class" : i + "/"));
+            jar.putNextEntry(new JarEntry("META-INF/versions/21/Show.class"));
+            ClassLoader.getSystemResourceAsStream("Show.class").transferTo(jar);
+        }
+    }
+}
+JAVA
+    "$JAVA_HOME/bin/java" -cp "$show" Maker.java
+    expect_same_as_java -jar large.jar
+    aotc build -o large.aot -jar large.jar >/dev/null
+    expect_output "$(cat expected.txt)" aotc run --require-image --image large.aot
+}
+
 test_source_file() {
     echo 'void main(String[] arguments) { IO.println("source " + arguments[0]); }' >Script.java
     expect_output "source x" aotc run Script.java x
@@ -103,6 +139,8 @@ test_reports() {
     aotc run -d java.logging >module.txt
     expect_in module.txt "exports java.util.logging"
     expect_same_as_java --describe-module absent
+    expect_same_as_java --dry-run -jar "$show"
+    expect_same_as_java --dry-run Absent
     aotc run -XshowSettings:properties -version 2>settings.txt
     expect_in settings.txt "java.home = $JAVA_HOME"
 }
