@@ -8,6 +8,7 @@
 
 FLAG_BOOL(VerifyMachineIR, false, "Check the machine IR of every compilation");
 FLAG_BOOL(Vectorize, true, "Run simple array loops in vector registers");
+FLAG_BOOL(UnrollLoops, true, "Unroll small counted loops");
 FLAG_BOOL(HoistAddresses, true, "Compute the addresses of arrays outside the loops that index them");
 FLAG_TEXT(PrintMachineIR, NULL, "Print the machine IR of the methods whose names contain this text");
 
@@ -28,8 +29,10 @@ CodeBuffer *code_generate(MachineFunction *function) {
     bool uses_libmir = UseMIR && !function->is_for_image;
     machine_order_blocks(function);
     if (function->compilation->tier == TIER_OPTIMIZED && !uses_libmir) {
-        if (Vectorize && machine_vectorize(function))
-            machine_order_blocks(function);
+        if (Vectorize)
+            machine_vectorize(function);
+        if (UnrollLoops)
+            machine_unroll(function);
         if (HoistAddresses)
             machine_hoist_addresses(function);
     }

@@ -1,5 +1,7 @@
 #include "compiler/machine/builder.h"
 
+#include <string.h>
+
 MachineFunction *machine_function_create(Compilation *compilation) {
     MachineFunction *function = COMPILATION_NEW(compilation, MachineFunction, 1);
     function->compilation = compilation;
@@ -64,6 +66,16 @@ static MachineInstruction *append(MachineFunction *function, MachineOpcode opcod
     *(block->last ? &block->last->next : &block->first) = instruction;
     block->last = instruction;
     return instruction;
+}
+
+MachineInstruction *machine_copy(MachineFunction *function, const MachineInstruction *original) {
+    MachineInstruction *copy =
+        append(function, original->opcode, original->result.type, original->operand_count);
+    Operand result = copy->result;
+    memcpy(copy, original, sizeof *copy + original->operand_count * sizeof(Operand));
+    copy->next = NULL;
+    copy->result = result;
+    return copy;
 }
 
 Operand machine_parameter(MachineFunction *function, MachineType type, unsigned number) {

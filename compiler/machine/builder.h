@@ -37,6 +37,9 @@ MachineState *machine_state(MachineFunction *function, const MachineState *calle
                             uint32_t bci, unsigned local_count, unsigned stack_size);
 Operand machine_object(MachineFunction *function, Class *class, uint32_t field_count);
 
+// Appends a copy of an instruction, with a new result.
+MachineInstruction *machine_copy(MachineFunction *function, const MachineInstruction *original);
+
 // Argument `number`, counting the receiver and wide values as one. These come first in the entry block.
 Operand machine_parameter(MachineFunction *function, MachineType type, unsigned number);
 

@@ -48,6 +48,68 @@ static void merge_into_test(Combiner *combiner, MachineInstruction *test) {
     absorb(combiner, source);
 }
 
+// A load that is only masked or extended does that itself. It stays where it is, and takes over the result.
+static void merge_into_load(Combiner *combiner, MachineInstruction *user) {
+    MachineInstruction *load = combiner->definitions[user->operands[0].id];
+    if (!load || load->opcode != MACHINE_LOAD || load->result.type != MACHINE_INT32 ||
+        load->position < combiner->block_start || combiner->use_counts[load->result.id] != 1)
+        return;
+    if (user->opcode == MACHINE_CONVERT) {
+        if (load->access != TYPE_INT || user->result.type != MACHINE_INT64)
+            return;
+    } else if (load->access == TYPE_BYTE && is_constant(user->operands[1], UINT8_MAX)) {
+        load->access = TYPE_BOOLEAN;
+    } else if (load->access == TYPE_SHORT && is_constant(user->operands[1], UINT16_MAX)) {
+        load->access = TYPE_CHAR;
+    } else {
+        return;
+    }
+    absorb(combiner, load);
+    Operand unused = load->result;
+    load->result = user->result;
+    user->result = unused;
+    combiner->definitions[load->result.id] = load;
+}
+
+// a + (b << c) and (a + b) + c, for a constant c, are addresses in all but name.
+static void merge_into_sum(Combiner *combiner, MachineInstruction *sum) {
+    for (int index = 0; index < 2 && !machine_type_is_floating(sum->result.type); index++) {
+        Operand other = sum->operands[!index];
+        bool is_scaled = other.kind == OPERAND_REGISTER;
+        const MachineInstruction *inner =
+            only_for(combiner, sum->operands[index], is_scaled ? MACHINE_SHIFT_LEFT : MACHINE_ADD,
+                     combiner->block_start);
+        if (!inner || inner->operands[0].kind != OPERAND_REGISTER)
+            continue;
+        Operand constant = is_scaled ? inner->operands[1] : other;
+        if (constant.kind != OPERAND_CONSTANT ||
+            (is_scaled ? (uint64_t)constant.constant > 3
+                       : constant.constant != (int32_t)constant.constant ||
+                             inner->operands[1].kind != OPERAND_REGISTER))
+            continue;
+        sum->opcode = MACHINE_ADDRESS;
+        sum->space = ADDRESS_RAW;
+        sum->access = TYPE_INT;
+        sum->shift = is_scaled ? (uint8_t)constant.constant : 0;
+        sum->immediate = is_scaled ? 0 : (int32_t)constant.constant;
+        sum->operands[0] = is_scaled ? other : inner->operands[1];
+        sum->operands[1] = inner->operands[0];
+        absorb(combiner, inner);
+        return;
+    }
+}
+
+// A narrow store does not care about the high bits of its value.
+static void skip_narrowing(Combiner *combiner, MachineInstruction *store) {
+    MachineOpcode narrowing = type_size_shift(store->access) ? MACHINE_EXTEND_SHORT : MACHINE_EXTEND_BYTE;
+    const MachineInstruction *source =
+        only_for(combiner, store->operands[2], narrowing, combiner->block_start);
+    if (source) {
+        store->operands[2] = source->operands[0];
+        absorb(combiner, source);
+    }
+}
+
 // store(a, load(a) + b)
 static void merge_into_store(Combiner *combiner, MachineInstruction *store) {
     if (store->state || (store->access != TYPE_INT && store->access != TYPE_LONG))
@@ -98,7 +160,8 @@ static MachineInstruction *merge_load(Combiner *combiner, MachineInstruction *us
     for (unsigned index = 2; index-- > 0;) {
         const MachineInstruction *load =
             only_for(combiner, user->operands[index], MACHINE_LOAD, combiner->memory_start);
-        if (!load || !can_load_operand(user, index, load->access))
+        if (!load || load->result.type != machine_type_of(load->access) ||
+            !can_load_operand(user, index, load->access))
             continue;
         MachineInstruction *merged = machine_instruction_create(combiner->function, user->opcode, 4);
         memcpy(merged, user, sizeof *user + 2 * sizeof(Operand));
@@ -122,8 +185,14 @@ static uint32_t combine_block(Combiner *combiner, MachineBlock *block, uint32_t 
         MachineInstruction *instruction = *link;
         if (machine_has_condition(instruction))
             merge_into_test(combiner, instruction);
+        else if (instruction->opcode == MACHINE_STORE && type_size_shift(instruction->access) < 2)
+            skip_narrowing(combiner, instruction);
         else if (instruction->opcode == MACHINE_STORE)
             merge_into_store(combiner, instruction);
+        else if (instruction->opcode == MACHINE_AND || instruction->opcode == MACHINE_CONVERT)
+            merge_into_load(combiner, instruction);
+        else if (instruction->opcode == MACHINE_ADD)
+            merge_into_sum(combiner, instruction);
         if (instruction->operand_count == 2 && !machine_opcode_has(instruction->opcode, MACHINE_HAS_ADDRESS))
             *link = instruction = merge_load(combiner, instruction);
         instruction->position = position++;

@@ -272,6 +272,7 @@ typedef struct MachineBlock {
 typedef struct MachineLoop {
     struct MachineLoop *parent;
     MachineBlock *header, *last;
+    float entry_frequency;
     bool has_inner_loop, has_side_entrance;
 } MachineLoop;
 

@@ -1,5 +1,5 @@
 // The order of blocks in the code. Edges become fall-throughs from the most frequent down, which links the
-// blocks into chains; the chains keep their order, except that the cold ones go last.
+// blocks into chains; the chains keep their order, except that rare ones come later and cold ones last.
 #include "compiler/machine/passes.h"
 
 #include <stdlib.h>
@@ -79,6 +79,21 @@ static void link_chains(MachineBlock **blocks, Link *links, const Edge *edges, u
     }
 }
 
+typedef enum Warmth { WARMTH_USUAL, WARMTH_RARE, WARMTH_COLD } Warmth;
+
+// Only a profile is trusted to say that a block is rare: within its loop, or else within the function.
+static Warmth chain_warmth(const MachineFunction *function, const Link *links, const MachineBlock *first) {
+    if (is_cold(first))
+        return WARMTH_COLD;
+    if (first->order == 0 || function->compilation->tier != TIER_OPTIMIZED)
+        return WARMTH_USUAL;
+    for (const MachineBlock *block = first; block; block = links[block->order].next)
+        if (block->frequency * 20 >= (block->loop ? block->loop->header->frequency : 1) &&
+            block->frequency * 50 >= 1)
+            return WARMTH_USUAL;
+    return WARMTH_RARE;
+}
+
 void machine_lay_out_blocks(MachineFunction *function) {
     uint32_t count = function->blocks.count, placed = 0;
     if (count == 1)
@@ -93,9 +108,10 @@ void machine_lay_out_blocks(MachineFunction *function) {
     link_chains(blocks, links, edges, edge_count);
 
     MachineBlock **sorted = COMPILATION_NEW(function->compilation, MachineBlock *, count);
-    for (int cold = 0; cold <= 1; cold++) {
+    for (Warmth warmth = WARMTH_USUAL; warmth <= WARMTH_COLD; warmth++) {
         for (uint32_t i = 0; i < count; i++) {
-            if (!links[i].is_reached || links[i].has_previous || is_cold(blocks[i]) != cold)
+            if (!links[i].is_reached || links[i].has_previous ||
+                chain_warmth(function, links, blocks[i]) != warmth)
                 continue;
             for (MachineBlock *block = blocks[i]; block; block = links[block->order].next)
                 sorted[placed++] = block;

@@ -7,7 +7,7 @@
 enum { MOST_HOISTED = 5 };
 
 bool loop_gather_facts(const MachineFunction *function, LoopFacts *facts) {
-    *facts = (LoopFacts){0};
+    *facts = (LoopFacts){.register_count = function->register_count};
     for (uint32_t i = 0; i < function->blocks.count; i++) {
         const MachineBlock *block = function->blocks.items[i];
         if (machine_is_loop_header(block) && !block->loop->has_inner_loop)

@@ -7,6 +7,7 @@ typedef struct LoopFacts {
     LIST(const MachineLoop *) innermost;
     const MachineLoop *
         *defined_in; // for each register that there was: the innermost loop around its definition
+    uint32_t register_count;
 } LoopFacts;
 
 // Returns false if there is no loop.

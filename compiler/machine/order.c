@@ -88,6 +88,7 @@ static void reach(LoopSearch *search, MachineBlock *block) {
 static void fill_loop(LoopSearch *search) {
     MachineLoop *loop = search->loop;
     loop->header->loop = loop;
+    loop->entry_frequency = machine_edge_frequency(loop->header->predecessors[0], loop->header);
     for (uint32_t i = 0; i < loop->header->predecessor_count; i++)
         reach(search, loop->header->predecessors[i]);
     while (search->depth) {

@@ -14,8 +14,9 @@ typedef struct StateUses {
 // Drops unreachable blocks, finds predecessors and loops, and sorts the blocks so that each comes after its
 // dominators and the blocks of each loop are consecutive.
 void machine_order_blocks(MachineFunction *function);
-// Puts vector loops in front of simple counted loops. Returns whether the blocks must be ordered again.
-bool machine_vectorize(MachineFunction *function);
+// These put faster loops in front of simple counted loops, and keep the blocks in order.
+void machine_vectorize(MachineFunction *function);
+void machine_unroll(MachineFunction *function);
 // Computes the addresses of arrays before the loops that index them, if nothing can move them meanwhile.
 void machine_hoist_addresses(MachineFunction *function);
 // Fills in the `uses` of each instruction's state, and removes the instructions and phis that nothing needs.

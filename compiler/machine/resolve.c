@@ -193,6 +193,7 @@ static void insert_edge_moves(Resolver *resolver, const EdgeFix *edge) {
         block = function->current =
             machine_block_create(function, machine_edge_frequency(edge->from, edge->to));
         block->predecessor_count = 1;
+        block->loop = edge->from->loop == edge->to->loop ? edge->to->loop : NULL;
         machine_jump(function, edge->to);
         for (uint32_t i = 0; i < edge->from->successor_count; i++)
             if (edge->from->successors[i] == edge->to)

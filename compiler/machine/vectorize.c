@@ -1,24 +1,16 @@
 // Runs simple counted loops several turns at a time, in vector registers.
 //
-// A loop qualifies if it counts up by one, and its body is a straight line of array accesses at the counter
-// plus something invariant, arithmetic on what they load, and integer reductions. The loop itself stays, to
-// do the last turns, or all of them if the arrays overlap badly. A vector loop goes in front of it:
-//
-//     checks: enough turns? no harmful overlap? --no--------------------+
-//     set-up: spread invariants over the lanes                          |
-//     vector loop                                                       v
-//     finish: fold the reductions -------------------------------> resume --> the original loop
-//
-// The new blocks are built as the body is read, and only linked in once all of it has been understood.
+// A counted loop (see counted_loop.h) qualifies if it counts up, and its body consists of array accesses in
+// order, arithmetic on what they load, and integer reductions. Before the vector loop, checks rule out
+// harmful overlaps between the arrays, and a set-up block spreads the invariants over the lanes. After it,
+// the reductions are folded.
 #include "compiler/machine/builder.h"
-#include "compiler/machine/loops.h"
+#include "compiler/machine/counted_loop.h"
 #include "compiler/machine/target.h"
-
-enum { MOST_ACCESSES = 8, MOST_PHIS = 6, MOST_INSTRUCTIONS = 80 };
 
 typedef enum Role {
     ROLE_UNKNOWN, // it has no vector form, which only matters if something needs one
-    ROLE_INDEX,   // the counter plus an invariant; `value` is what it is in the first turn
+
     ROLE_LANES,
     ROLE_PARTIAL, // a reduction's share in each lane, which means nothing until it is folded
 } Role;
@@ -30,36 +22,15 @@ typedef struct Translation {
     MachineOpcode combiner; // likewise; MOVE until the first operation
 } Translation;
 
-typedef struct Access {
-    const MachineInstruction *original;
-    Operand start; // the address in the first turn, without the displacement
-} Access;
-
-typedef struct LoopPhi {
-    EdgeMove *entry;
-    Operand next;
-} LoopPhi;
-
 typedef struct Vectorizer {
+    CountedLoop *counted;
     MachineFunction *function;
-    const LoopFacts *facts;
     Translation *translations; // for each register
-    const MachineLoop *loop;
-    MachineBlock *preheader, *checks, *setup, *body;
-    LoopPhi phis[MOST_PHIS];
-    Access accesses[MOST_ACCESSES];
-    unsigned phi_count, access_count, lane_count;
+    MachineBlock *setup, *body;
+    unsigned lane_count;
     BasicType narrow_lane; // if all arithmetic is done in bytes or shorts; otherwise TYPE_INT
-    Operand counter, limit, turn;
+    Operand turn;
 } Vectorizer;
-
-#define FOR_EACH_IN_BODY(instruction, vectorizer) \
-    for (const MachineInstruction *instruction = first_in_body(vectorizer); instruction->next; \
-         instruction = instruction->next)
-
-static const MachineInstruction *first_in_body(const Vectorizer *vectorizer) {
-    return vectorizer->loop->last->first;
-}
 
 static BasicType lane_of(const Vectorizer *vectorizer, MachineType type) {
     switch (type) {
@@ -85,7 +56,7 @@ static Operand lanewise(Vectorizer *vectorizer, MachineOpcode operation, BasicTy
 // The bits of a scalar in a floating register. This is done before any vector is in use.
 static Operand in_floating_register(Vectorizer *vectorizer, Operand scalar) {
     MachineFunction *function = vectorizer->function;
-    function->current = vectorizer->checks;
+    function->current = vectorizer->counted->checks;
     return machine_unary(function, MACHINE_MOVE,
                          machine_type_is_wide(scalar.type) ? MACHINE_DOUBLE : MACHINE_FLOAT, scalar);
 }
@@ -93,7 +64,7 @@ static Operand in_floating_register(Vectorizer *vectorizer, Operand scalar) {
 static Operand spread(Vectorizer *vectorizer, Operand scalar) {
     MachineFunction *function = vectorizer->function;
     BasicType lane = lane_of(vectorizer, scalar.type);
-    function->current = vectorizer->checks;
+    function->current = vectorizer->counted->checks;
     if (type_size_shift(lane) < 2) {
         Operand low =
             machine_binary(function, MACHINE_AND, scalar, machine_int32(lane == TYPE_BYTE ? 0xFF : 0xFFFF));
@@ -109,32 +80,17 @@ static Operand spread(Vectorizer *vectorizer, Operand scalar) {
 }
 
 static Translation translation_of(const Vectorizer *vectorizer, Operand operand) {
-    bool varies = !loop_is_invariant(vectorizer->facts, vectorizer->loop, operand);
+    bool varies = counted_loop_varies(vectorizer->counted, operand);
     return varies ? vectorizer->translations[operand.id] : (Translation){0};
 }
 
 static Operand lanes_of(Vectorizer *vectorizer, Operand operand) {
     if (operand.type == MACHINE_REFERENCE)
         return NO_OPERAND;
-    if (loop_is_invariant(vectorizer->facts, vectorizer->loop, operand))
+    if (!counted_loop_varies(vectorizer->counted, operand))
         return spread(vectorizer, operand);
     const Translation *translation = &vectorizer->translations[operand.id];
     return translation->role == ROLE_LANES ? translation->value : NO_OPERAND;
-}
-
-static bool translate_index(Vectorizer *vectorizer, const MachineInstruction *sum, Translation *result) {
-    if (sum->opcode != MACHINE_ADD && sum->opcode != MACHINE_SUBTRACT)
-        return false;
-    bool swap = sum->opcode == MACHINE_ADD && translation_of(vectorizer, sum->operands[1]).role == ROLE_INDEX;
-    Translation index = translation_of(vectorizer, sum->operands[swap]);
-    if (index.role != ROLE_INDEX ||
-        !loop_is_invariant(vectorizer->facts, vectorizer->loop, sum->operands[!swap]))
-        return false;
-    vectorizer->function->current = vectorizer->checks;
-    *result = (Translation){
-        .role = ROLE_INDEX,
-        .value = machine_binary(vectorizer->function, sum->opcode, index.value, sum->operands[!swap])};
-    return true;
 }
 
 // A selection of the lesser or greater of the two values that it compares is a MINIMUM or MAXIMUM.
@@ -190,9 +146,9 @@ static Operand translate_choice(Vectorizer *vectorizer, const MachineInstruction
 
 static Operand translate_shift(Vectorizer *vectorizer, const MachineInstruction *shift, BasicType lane) {
     MachineFunction *function = vectorizer->function;
-    if (!loop_is_invariant(vectorizer->facts, vectorizer->loop, shift->operands[1]))
+    if (counted_loop_varies(vectorizer->counted, shift->operands[1]))
         return NO_OPERAND;
-    function->current = vectorizer->checks;
+    function->current = vectorizer->counted->checks;
     Operand count =
         machine_binary(function, MACHINE_AND, shift->operands[1], machine_int32(lane == TYPE_LONG ? 63 : 31));
     count =
@@ -253,29 +209,12 @@ static Operand translate_arithmetic(Vectorizer *vectorizer, const MachineInstruc
     }
 }
 
-static Operand start_address(Vectorizer *vectorizer, const MachineInstruction *access, Operand first_index) {
-    for (unsigned i = 0; i < vectorizer->access_count; i++) {
-        const MachineInstruction *other = vectorizer->accesses[i].original;
-        if (machine_same_operand(other->operands[0], access->operands[0]) &&
-            machine_same_operand(other->operands[1], access->operands[1]) && other->shift == access->shift &&
-            other->space == access->space)
-            return vectorizer->accesses[i].start;
-    }
-    vectorizer->function->current = vectorizer->checks;
-    return machine_address(vectorizer->function, (MachineAddress){access->space, access->shift, 0,
-                                                                  access->operands[0], first_index});
-}
-
 static bool translate_access(Vectorizer *vectorizer, const MachineInstruction *access, Translation *result) {
     MachineFunction *function = vectorizer->function;
-    Translation index = translation_of(vectorizer, access->operands[1]);
-    if (index.role != ROLE_INDEX || vectorizer->access_count == MOST_ACCESSES ||
-        !loop_is_invariant(vectorizer->facts, vectorizer->loop, access->operands[0]))
+    const Stream *stream = counted_loop_stream(vectorizer->counted, access);
+    if (!stream)
         return false;
-    Operand start = start_address(vectorizer, access, index.value);
-    vectorizer->accesses[vectorizer->access_count++] = (Access){access, start};
-    function->current = vectorizer->body;
-    MachineAddress address = {ADDRESS_RAW, access->shift, access->immediate, start, vectorizer->turn};
+    MachineAddress address = {ADDRESS_RAW, access->shift, access->immediate, stream->start, vectorizer->turn};
     BasicType lane = lane_of(vectorizer, machine_type_of(access->access));
     bool widens = type_size_shift(lane) != access->shift;
     if (access->opcode == MACHINE_LOAD) {
@@ -292,127 +231,88 @@ static bool translate_access(Vectorizer *vectorizer, const MachineInstruction *a
 }
 
 static bool translate_body(Vectorizer *vectorizer) {
-    FOR_EACH_IN_BODY(instruction, vectorizer) {
+    FOR_EACH_IN_BODY(instruction, vectorizer->counted) {
         Translation *result = &vectorizer->translations[instruction->result.id];
         vectorizer->function->current = vectorizer->body;
         if (machine_opcode_has(instruction->opcode, MACHINE_HAS_ADDRESS)) {
             if (!translate_access(vectorizer, instruction, result))
                 return false;
-        } else if (!translate_index(vectorizer, instruction, result) &&
-                   !translate_reduction(vectorizer, instruction, result)) {
+        } else if (!translate_reduction(vectorizer, instruction, result)) {
             Operand value = translate_arithmetic(vectorizer, instruction);
             *result = (Translation){.role = value.kind ? ROLE_LANES : ROLE_UNKNOWN, .value = value};
         }
     }
-    for (unsigned i = 0; i < vectorizer->phi_count; i++) {
-        const LoopPhi *phi = &vectorizer->phis[i];
+    for (unsigned i = 0; i < vectorizer->counted->phi_count; i++) {
+        const CountedPhi *phi = &vectorizer->counted->phis[i];
         Translation next = translation_of(vectorizer, phi->next);
-        if (phi->entry->result.id != vectorizer->counter.id &&
+        if (phi->entry->result.id != vectorizer->counted->counter.id &&
             (next.role != ROLE_PARTIAL || next.phi != phi->entry->result.id || next.combiner == MACHINE_MOVE))
             return false;
     }
     return true;
 }
 
-// The header may only poll, and test `counter < limit` or `counter <= limit`. The vector loop does without
-// the poll, since arrays bound its length.
-static bool find_counter(Vectorizer *vectorizer) {
-    const MachineLoop *loop = vectorizer->loop;
-    const MachineInstruction *test = loop->header->first;
-    if (test->opcode == MACHINE_POLL)
-        test = test->next;
-    if (test->opcode != MACHINE_BRANCH || test->operands[0].type != MACHINE_INT32)
-        return false;
-    MachineCondition continues = test->condition ^ (loop->header->successors[0] != loop->last);
-    bool swap = continues == WHEN_GREATER || continues == WHEN_GREATER_EQUAL;
-    vectorizer->counter = test->operands[swap];
-    vectorizer->limit = test->operands[!swap];
-    if (continues < WHEN_LESS || continues > WHEN_LESS_EQUAL ||
-        !loop_is_invariant(vectorizer->facts, loop, vectorizer->limit))
-        return false;
-    for (const EdgeMove *move = loop->last->moves; move; move = move->next)
-        if (move->result.id == vectorizer->counter.id)
-            FOR_EACH_IN_BODY(step, vectorizer)
-                if (step->result.id == move->source.id && step->opcode == MACHINE_ADD)
-                    return step->operands[0].id == move->result.id &&
-                           machine_same_operand(step->operands[1], machine_int32(1));
-    return false;
+static bool is_element_access(const MachineInstruction *access) {
+    return (access->opcode == MACHINE_LOAD || access->opcode == MACHINE_STORE) &&
+           access->access != TYPE_REFERENCE && access->space <= ADDRESS_REGION &&
+           access->shift == type_size_shift(access->access);
 }
 
-static bool find_phis(Vectorizer *vectorizer) {
-    for (EdgeMove *entry = vectorizer->preheader->moves; entry; entry = entry->next) {
-        bool is_integer = entry->result.type == MACHINE_INT32 || entry->result.type == MACHINE_INT64;
-        if (vectorizer->phi_count == MOST_PHIS || !is_integer)
-            return false;
-        for (const EdgeMove *back = vectorizer->loop->last->moves; back; back = back->next)
-            if (back->result.id == entry->result.id)
-                vectorizer->phis[vectorizer->phi_count++] = (LoopPhi){entry, back->source};
-    }
-    return true;
-}
-
-// A vector holds as many lanes as fit the widest value. Arithmetic is narrow if everything is stored narrow.
+// A vector holds as many lanes as fit the widest value. Arithmetic is narrow if all that it reads and writes
+// is.
 static bool choose_lanes(Vectorizer *vectorizer) {
-    unsigned count = 0, access_sizes = 0, value_sizes = 0, bytes = target_vector_bytes(vectorizer->function);
-    FOR_EACH_IN_BODY(instruction, vectorizer) {
-        bool is_access = instruction->opcode == MACHINE_LOAD || instruction->opcode == MACHINE_STORE;
-        if (++count > MOST_INSTRUCTIONS || instruction->state ||
-            (is_access ? instruction->access == TYPE_REFERENCE || instruction->space > ADDRESS_REGION ||
-                             instruction->shift != type_size_shift(instruction->access)
-                       : machine_opcodes[instruction->opcode].flags & MACHINE_HAS_ADDRESS ||
-                             !machine_opcode_has(instruction->opcode, MACHINE_IS_PURE)))
-            return false;
-        access_sizes |= is_access ? 1U << instruction->shift : 0;
-        if (instruction->result.kind)
-            value_sizes |= machine_type_size(instruction->result.type);
-        value_sizes |= machine_type_is_floating(instruction->result.type); // marks that it cannot be narrow
+    const CountedLoop *counted = vectorizer->counted;
+    unsigned access_sizes = 0, value_sizes = 0;
+    bool has_floating = false;
+    FOR_EACH_IN_BODY(instruction, counted) {
+        if (machine_opcode_has(instruction->opcode, MACHINE_HAS_ADDRESS)) {
+            if (!is_element_access(instruction))
+                return false;
+            access_sizes |= 1U << instruction->shift;
+        }
+        value_sizes |= machine_type_size(instruction->result.type);
+        has_floating |= machine_type_is_floating(instruction->result.type);
     }
-    bool is_narrow =
-        (access_sizes == 1 || access_sizes == 2) && value_sizes == 4 && vectorizer->phi_count == 1;
+    for (unsigned i = 0; i < counted->phi_count; i++)
+        if (counted->phis[i].entry->result.type > MACHINE_INT64)
+            return false;
+    bool is_narrow = (access_sizes == 1 || access_sizes == 2) && value_sizes == 4 && !has_floating &&
+                     counted->phi_count == 1;
     vectorizer->narrow_lane = !is_narrow ? TYPE_INT : access_sizes == 1 ? TYPE_BYTE : TYPE_SHORT;
-    vectorizer->lane_count = bytes / (is_narrow ? access_sizes : (value_sizes | access_sizes) & 8 ? 8 : 4);
+    vectorizer->lane_count =
+        target_vector_bytes(vectorizer->function) / (is_narrow                          ? access_sizes
+                                                     : (value_sizes | access_sizes) & 8 ? 8
+                                                                                        : 4);
     // With two lanes, 32-bit values would fill only half of the smallest vector.
     return access_sizes && (vectorizer->lane_count > 2 || access_sizes == 8) &&
-           vectorizer->loop->header->frequency >=
-               vectorizer->preheader->frequency * (float)vectorizer->lane_count;
+           counted->loop->header->frequency >= counted->preheader->frequency * (float)vectorizer->lane_count;
 }
 
-static void start_phis(Vectorizer *vectorizer) {
-    for (unsigned i = 0; i < vectorizer->phi_count; i++) {
-        const EdgeMove *entry = vectorizer->phis[i].entry;
-        Translation *translation = &vectorizer->translations[entry->result.id];
-        MachineType type = vector_of(vectorizer, lane_of(vectorizer, entry->result.type));
-        if (entry->result.id == vectorizer->counter.id)
-            *translation = (Translation){.role = ROLE_INDEX, .value = entry->source};
-        else
-            *translation = (Translation){ROLE_PARTIAL, machine_phi(vectorizer->function, type),
-                                         entry->result.id, MACHINE_MOVE};
+static void start_reductions(Vectorizer *vectorizer) {
+    for (unsigned i = 0; i < vectorizer->counted->phi_count; i++) {
+        Operand phi = vectorizer->counted->phis[i].entry->result;
+        MachineType type = vector_of(vectorizer, lane_of(vectorizer, phi.type));
+        if (phi.id != vectorizer->counted->counter.id)
+            vectorizer->translations[phi.id] =
+                (Translation){ROLE_PARTIAL, machine_phi(vectorizer->function, type), phi.id, MACHINE_MOVE};
     }
-}
-
-// Goes on in a new block if the condition holds.
-static void require(Vectorizer *vectorizer, MachineCondition condition, Operand left, Operand right,
-                    MachineBlock *refused) {
-    MachineBlock *next = machine_block_create(vectorizer->function, vectorizer->preheader->frequency);
-    machine_branch(vectorizer->function, condition, left, right, next, refused);
-    vectorizer->function->current = next;
 }
 
 // Turns run in a new order only within a vector. That matters if a later access in the body reaches what an
 // earlier one reaches a few turns on. Arrays with different sizes of element never overlap.
-static void require_no_overlap(Vectorizer *vectorizer, const Access *earlier, const Access *later,
-                               MachineBlock *refused) {
-    const MachineInstruction *first = earlier->original, *second = later->original;
+static void require_no_overlap(Vectorizer *vectorizer, const Stream *earlier, const Stream *later) {
+    MachineFunction *function = vectorizer->function;
+    const MachineInstruction *first = earlier->access, *second = later->access;
     if ((first->opcode == MACHINE_LOAD && second->opcode == MACHINE_LOAD) || first->shift != second->shift)
         return;
     int64_t offset = (int64_t)second->immediate - first->immediate - 1;
     int64_t reach = ((int64_t)vectorizer->lane_count << first->shift) - 1;
     if (earlier->start.id == later->start.id && (offset < 0 || offset >= reach))
         return;
-    Operand distance = machine_binary(vectorizer->function, MACHINE_SUBTRACT, later->start, earlier->start);
-    require(vectorizer, WHEN_ABOVE_EQUAL,
-            machine_binary(vectorizer->function, MACHINE_ADD, distance, machine_int64(offset)),
-            machine_int64(reach), refused);
+    Operand distance = machine_binary(function, MACHINE_SUBTRACT, later->start, earlier->start);
+    counted_loop_require(vectorizer->counted, WHEN_ABOVE_EQUAL,
+                         machine_binary(function, MACHINE_ADD, distance, machine_int64(offset)),
+                         machine_int64(reach));
 }
 
 static Operand fold(Vectorizer *vectorizer, Translation partial, Operand initial) {
@@ -429,12 +329,15 @@ static Operand fold(Vectorizer *vectorizer, Translation partial, Operand initial
 }
 
 // Gives the phi its value after the vector loop, in `finish`.
-static Operand finish_phi(Vectorizer *vectorizer, const LoopPhi *phi, MachineBlock *finish, Operand turns) {
+static Operand finish_phi(Vectorizer *vectorizer, const CountedPhi *phi, MachineBlock *finish,
+                          Operand turns) {
     MachineFunction *function = vectorizer->function;
     Operand initial = phi->entry->source;
     function->current = finish;
-    if (phi->entry->result.id == vectorizer->counter.id)
-        return machine_binary(function, MACHINE_ADD, initial, turns);
+    if (phi->entry->result.id == vectorizer->counted->counter.id)
+        return machine_same_operand(initial, machine_int32(0))
+                   ? turns
+                   : machine_binary(function, MACHINE_ADD, initial, turns);
     Translation partial = translation_of(vectorizer, phi->next);
     bool counts_twice = partial.combiner == MACHINE_ADD || partial.combiner == MACHINE_XOR;
     Operand accumulator = vectorizer->translations[phi->entry->result.id].value;
@@ -445,87 +348,48 @@ static Operand finish_phi(Vectorizer *vectorizer, const LoopPhi *phi, MachineBlo
     return fold(vectorizer, partial, initial);
 }
 
-// Ends the checks, and returns the number of turns for the vector loop.
-static Operand finish_checks(Vectorizer *vectorizer, MachineBlock *refused) {
-    MachineFunction *function = vectorizer->function;
-    function->current = vectorizer->checks;
-    Operand first = vectorizer->translations[vectorizer->counter.id].value;
-    require(vectorizer, WHEN_LESS, first, vectorizer->limit, refused);
-    Operand turns = machine_binary(function, MACHINE_AND,
-                                   machine_binary(function, MACHINE_SUBTRACT, vectorizer->limit, first),
-                                   machine_int32(-(int32_t)vectorizer->lane_count));
-    require(vectorizer, WHEN_GREATER, turns, machine_int32(0), refused);
-    for (unsigned later = 1; later < vectorizer->access_count; later++)
-        for (unsigned earlier = 0; earlier < later; earlier++)
-            require_no_overlap(vectorizer, &vectorizer->accesses[earlier], &vectorizer->accesses[later],
-                               refused);
-    machine_jump(function, vectorizer->setup);
-    return turns;
-}
-
+// The vector loop does without the original's poll, if it has one, since the arrays bound its length.
 static void link_in(Vectorizer *vectorizer) {
+    CountedLoop *counted = vectorizer->counted;
     MachineFunction *function = vectorizer->function;
-    MachineBlock *preheader = vectorizer->preheader, *body = vectorizer->body;
-    MachineBlock *refused = machine_block_create(function, preheader->frequency / 4);
-    MachineBlock *finish = machine_block_create(function, preheader->frequency);
-    MachineBlock *resume = machine_block_create(function, preheader->frequency);
-    function->current = body;
-    Operand next_turn = machine_binary(function, MACHINE_ADD, vectorizer->turn,
-                                       machine_int32((int32_t)vectorizer->lane_count));
-    for (unsigned i = 0; i < vectorizer->phi_count; i++) {
-        EdgeMove *entry = vectorizer->phis[i].entry;
-        Operand merged = machine_phi(function, entry->result.type);
-        machine_edge_move(function, refused, resume, merged, entry->source);
-        machine_edge_move(function, finish, resume, merged,
-                          finish_phi(vectorizer, &vectorizer->phis[i], finish, next_turn));
-        entry->source = merged;
-    }
-    machine_effect(function, MACHINE_END_VECTORS);
-    machine_jump(function, resume);
-    Operand turns = finish_checks(vectorizer, refused);
-    function->current = refused;
-    machine_jump(function, resume);
+    MachineBlock *body = vectorizer->body,
+                 *finish = machine_block_create(function, counted->preheader->frequency);
+    Operand turns = counted_loop_turns(counted, vectorizer->lane_count);
+    for (unsigned later = 1; later < counted->stream_count; later++)
+        for (unsigned earlier = 0; earlier < later; earlier++)
+            require_no_overlap(vectorizer, &counted->streams[earlier], &counted->streams[later]);
+    for (unsigned i = 0; i < counted->phi_count; i++)
+        counted->phis[i].final = finish_phi(vectorizer, &counted->phis[i], finish, turns);
+
     function->current = vectorizer->setup;
     machine_edge_move(function, vectorizer->setup, body, vectorizer->turn, machine_int32(0));
     machine_jump(function, body);
     function->current = body;
+    Operand next_turn = machine_binary(function, MACHINE_ADD, vectorizer->turn,
+                                       machine_int32((int32_t)vectorizer->lane_count));
     machine_edge_move(function, body, body, vectorizer->turn, next_turn);
     machine_branch(function, WHEN_LESS, next_turn, turns, body, finish);
-    function->current = resume;
-    machine_jump(function, vectorizer->loop->header);
-    resume->moves = preheader->moves;
-    preheader->moves = NULL;
-    preheader->successors[0] = vectorizer->checks;
+    function->current = finish;
+    machine_effect(function, MACHINE_END_VECTORS);
+    counted_loop_link(counted, vectorizer->setup);
 }
 
-static bool vectorize(Vectorizer *vectorizer) {
-    MachineFunction *function = vectorizer->function;
-    const MachineLoop *loop = vectorizer->loop;
-    vectorizer->preheader = loop_preheader(loop);
-    if (!vectorizer->preheader || loop->last->order != loop->header->order + 1 ||
-        loop->last->last->opcode != MACHINE_JUMP || loop->header->moves || !find_counter(vectorizer) ||
-        !find_phis(vectorizer) || !choose_lanes(vectorizer))
-        return false;
-    vectorizer->checks = machine_block_create(function, vectorizer->preheader->frequency);
-    vectorizer->setup = machine_block_create(function, vectorizer->preheader->frequency);
-    vectorizer->body = machine_block_create(function, loop->header->frequency);
-    vectorizer->turn = machine_phi(function, MACHINE_INT32);
-    start_phis(vectorizer);
-    if (translate_body(vectorizer))
-        link_in(vectorizer);
-    return true;
+static void vectorize(CountedLoop *counted) {
+    MachineFunction *function = counted->function;
+    Vectorizer vectorizer = {.counted = counted, .function = function};
+    if (counted->step < 0 || !choose_lanes(&vectorizer))
+        return;
+    counted_loop_begin(counted);
+    vectorizer.translations =
+        COMPILATION_NEW(function->compilation, Translation, counted->facts->register_count);
+    vectorizer.setup = machine_block_create(function, counted->preheader->frequency);
+    vectorizer.body = machine_block_create(function, counted->loop->header->frequency);
+    vectorizer.turn = machine_phi(function, MACHINE_INT32);
+    start_reductions(&vectorizer);
+    if (translate_body(&vectorizer))
+        link_in(&vectorizer);
 }
 
-bool machine_vectorize(MachineFunction *function) {
-    LoopFacts facts;
-    if (!loop_gather_facts(function, &facts))
-        return false;
-    Translation *translations = COMPILATION_NEW(function->compilation, Translation, function->register_count);
-    bool has_new_blocks = false;
-    for (uint32_t i = 0; i < facts.innermost.count; i++)
-        has_new_blocks |= vectorize(&(Vectorizer){.function = function,
-                                                  .facts = &facts,
-                                                  .translations = translations,
-                                                  .loop = facts.innermost.items[i]});
-    return has_new_blocks;
+void machine_vectorize(MachineFunction *function) {
+    counted_loops_improve(function, vectorize);
 }

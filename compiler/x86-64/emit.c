@@ -74,18 +74,33 @@ static bool comes_next(const Emitter *emitter, const MachineBlock *block) {
     return block->order == emitter->block->order + 1;
 }
 
-static void emit_jump(Emitter *emitter, const MachineBlock *target) {
-    if (!comes_next(emitter, target))
+static void emit_instructions(Emitter *emitter, const MachineBlock *block);
+
+// Whether a copy of the block is as good as a jump to it: it is a bare return, or a test that can fall
+// through from here, as on the way into a rotated loop.
+static bool is_worth_copying(const Emitter *emitter, const MachineBlock *block) {
+    if (block->first->opcode == MACHINE_RETURN)
+        return emitter->block->frequency >= MACHINE_COLD;
+    return block->first->opcode == MACHINE_BRANCH &&
+           emitter->allocation->function->compilation->tier == TIER_OPTIMIZED &&
+           (comes_next(emitter, block->successors[0]) || comes_next(emitter, block->successors[1]));
+}
+
+static void emit_jump(Emitter *emitter, const MachineBlock *target, bool may_copy) {
+    if (comes_next(emitter, target))
+        return;
+    if (may_copy && is_worth_copying(emitter, target))
+        emit_instructions(emitter, target);
+    else
         x86_jump(emitter->assembler, ALWAYS, label_of(emitter, target));
 }
 
-static void emit_branch(Emitter *emitter, const MachineInstruction *branch) {
-    MachineBlock *const *targets = emitter->block->successors;
+static void emit_branch(Emitter *emitter, const MachineInstruction *branch, MachineBlock *const *targets) {
     Flags condition = emit_condition(emitter, branch);
     bool negate = comes_next(emitter, targets[0]) ||
                   (!comes_next(emitter, targets[1]) && targets[1]->frequency > targets[0]->frequency);
     x86_jump(emitter->assembler, condition ^ negate, label_of(emitter, targets[negate]));
-    emit_jump(emitter, targets[!negate]);
+    emit_jump(emitter, targets[!negate], false);
 }
 
 // The table holds region offsets.
@@ -137,7 +152,7 @@ static void emit_parameter(Emitter *emitter, const MachineInstruction *parameter
     }
 }
 
-static void emit_control(Emitter *emitter, const MachineInstruction *instruction) {
+static void emit_control(Emitter *emitter, const MachineBlock *block, const MachineInstruction *instruction) {
     Assembler *assembler = emitter->assembler;
     switch (instruction->opcode) {
     case MACHINE_PARAMETER: emit_parameter(emitter, instruction); break;
@@ -159,8 +174,8 @@ static void emit_control(Emitter *emitter, const MachineInstruction *instruction
     case MACHINE_CALL_RUNTIME:
     case MACHINE_CALL_RARE: emit_call(emitter, instruction); break;
     case MACHINE_CATCH:
-    case MACHINE_JUMP: emit_jump(emitter, emitter->block->successors[0]); break;
-    case MACHINE_BRANCH: emit_branch(emitter, instruction); break;
+    case MACHINE_JUMP: emit_jump(emitter, block->successors[0], true); break;
+    case MACHINE_BRANCH: emit_branch(emitter, instruction, block->successors); break;
     case MACHINE_SWITCH: emit_switch(emitter, instruction); break;
     case MACHINE_RETURN: emit_return(emitter, instruction); break;
     case MACHINE_THROW:
@@ -192,8 +207,19 @@ static void load_constants(Emitter *emitter, const MachineInstruction *instructi
 static bool deserves_alignment(const Emitter *emitter, const MachineBlock *block) {
     const MachineFunction *function = emitter->allocation->function;
     return function->compilation->tier == TIER_OPTIMIZED && block->loop && !block->loop->has_inner_loop &&
-           block->frequency >= 4 && block->frequency * 2 > block->loop->header->frequency &&
+           block->frequency >= 4 && block->frequency >= block->loop->entry_frequency * 4 &&
+           block->frequency * 2 > block->loop->header->frequency &&
            function->blocks.items[block->order - 1]->loop != block->loop;
+}
+
+static void emit_instructions(Emitter *emitter, const MachineBlock *block) {
+    for (const MachineInstruction *instruction = block->first; instruction; instruction = instruction->next) {
+        load_constants(emitter, instruction);
+        if (!emit_memory_instruction(emitter, instruction) &&
+            !emit_floating_instruction(emitter, instruction) &&
+            !emit_integer_instruction(emitter, instruction) && !emit_vector_instruction(emitter, instruction))
+            emit_control(emitter, block, instruction);
+    }
 }
 
 static void emit_block(Emitter *emitter, const MachineBlock *block) {
@@ -201,13 +227,7 @@ static void emit_block(Emitter *emitter, const MachineBlock *block) {
     if (deserves_alignment(emitter, block))
         assembler_align(emitter->assembler, LOOP_ALIGNMENT);
     assembler_bind(emitter->assembler, label_of(emitter, block));
-    for (const MachineInstruction *instruction = block->first; instruction; instruction = instruction->next) {
-        load_constants(emitter, instruction);
-        if (!emit_memory_instruction(emitter, instruction) &&
-            !emit_floating_instruction(emitter, instruction) &&
-            !emit_integer_instruction(emitter, instruction) && !emit_vector_instruction(emitter, instruction))
-            emit_control(emitter, instruction);
-    }
+    emit_instructions(emitter, block);
 }
 
 static unsigned outgoing_words(const MachineInstruction *call) {

@@ -150,6 +150,12 @@ static void emit_shift(Emitter *emitter, const MachineInstruction *instruction, 
     Place value = emitter_operand(emitter, instruction, 0), count = emitter_operand(emitter, instruction, 1);
     if (count.kind == PLACE_IMMEDIATE) {
         count.value &= width * 8 - 1;
+        if (shift <= X86_ROR && emitter->has_level_3 && value.kind != PLACE_IMMEDIATE) {
+            x86_encode_vex(assembler, width, PREFIX_F2 | X86_RORX, result, 0, value);
+            assembler_data(assembler,
+                           (uint64_t)(shift == X86_ROR ? count.value : -count.value & (width * 8 - 1)), 1);
+            return;
+        }
     } else if (shift >= X86_SHL && emitter->has_level_3) {
         if (count.kind != PLACE_REGISTER) {
             x86_move(assembler, 4, in_register(RAX), count);

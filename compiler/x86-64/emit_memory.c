@@ -40,13 +40,18 @@ Place emitter_operand(Emitter *emitter, const MachineInstruction *instruction, u
     return emitter_place(emitter, instruction->operands[index]);
 }
 
-static void emit_load(Assembler *assembler, BasicType type, unsigned result, Place address) {
-    switch (type) {
+static void emit_load(Assembler *assembler, const MachineInstruction *load, Place address) {
+    unsigned result = load->result.physical, width = machine_type_size(load->result.type);
+    if (load->access == TYPE_INT && width == 8) {
+        x86_encode(assembler, width, X86_MOVSXD, result, address);
+        return;
+    }
+    switch (load->access) {
     case TYPE_BOOLEAN: x86_encode(assembler, 4, X86_MOVZX_BYTE, result, address); break;
     case TYPE_BYTE: x86_encode(assembler, 4, X86_MOVSX_BYTE, result, address); break;
     case TYPE_CHAR: x86_encode(assembler, 4, X86_MOVZX_WORD, result, address); break;
     case TYPE_SHORT: x86_encode(assembler, 4, X86_MOVSX_WORD, result, address); break;
-    default: x86_load(assembler, 1U << type_size_shift(type), result, address); break;
+    default: x86_load(assembler, width, result, address); break;
     }
 }
 
@@ -105,8 +110,10 @@ bool emit_memory_instruction(Emitter *emitter, const MachineInstruction *instruc
     if (instruction->state)
         emitter_site(emitter, instruction, 1);
     switch (opcode) {
-    case MACHINE_ADDRESS: x86_encode(assembler, 8, X86_LEA, result, address); break;
-    case MACHINE_LOAD: emit_load(assembler, instruction->access, result, address); break;
+    case MACHINE_ADDRESS:
+        x86_encode(assembler, machine_type_size(instruction->result.type), X86_LEA, result, address);
+        break;
+    case MACHINE_LOAD: emit_load(assembler, instruction, address); break;
     case MACHINE_STORE: x86_move(assembler, width, address, emitter_operand(emitter, instruction, 2)); break;
     case MACHINE_LOAD_VECTOR:
     case MACHINE_STORE_VECTOR: emit_vector_access(emitter, instruction, address); break;

@@ -2,7 +2,7 @@
 import java.util.Arrays;
 import java.util.Random;
 
-/** Loops that the back end runs in vector registers, at every length and overlap around a vector's size. */
+/** Loops that the back end vectorises or unrolls, at every length and overlap around a vector's size. */
 public class VectorLoops {
     static void scale(int[] to, int[] from, int factor, int n) { for (int i = 0; i < n; i++) to[i] += factor * from[i]; }
     static void shifted(int[] to, int a, int[] from, int b, int n) { for (int i = 0; i < n; i++) to[i + a] = from[b + i] * 3 - 1; }
@@ -29,6 +29,11 @@ public class VectorLoops {
         for (int i = 0; i < n; i++) { least = Math.min(least, a[i]); most = Math.max(a[i], most); parity ^= a[i]; all &= a[i] | 0x55; any |= b[i] & 0x100100100L; }
         return least * 31L + most * 7L + parity + all + any;
     }
+    // These are only unrolled.
+    static void knapsack(int[] a, int w, int n) { for (int j = n; j >= w; j--) a[j] = Math.max(a[j], a[j - w] + j); }
+    static void reverse(int[] a, int[] b, int n) { for (int i = n; 0 < i; i--) a[n - i] = b[i] + a[i]; }
+    static double total(double[] a, int from, int to) { double s = 0; for (int i = from; i < to; i++) s += a[i]; return s; }
+    static long swap(int from, int to) { long x = 1, y = 2; for (int i = from; i < to; i++) { long t = x; x = y; y = t + i; } return x * 3 + y; }
     // These look like reductions, but depend on the order.
     static int prefix(int[] a, int[] b, int n) { int s = 0; for (int i = 0; i < n; i++) { s += a[i]; b[i] = s; } return s; }
     static int alternate(int[] a, int n) { int s = 0; for (int i = 0; i < n; i++) s = a[i] - s; return s; }
@@ -67,6 +72,9 @@ public class VectorLoops {
             hash = hash * 31 + Arrays.hashCode(l) + Arrays.hashCode(b) + Arrays.hashCode(d);
             fill(l, hash, near, n);
             recurrence(b, n);
+            knapsack(a, other, n);
+            reverse(a, b, n);
+            hash += Double.hashCode(total(e, other, n)) + swap(Integer.MAX_VALUE - n, Integer.MAX_VALUE) + swap(n, round % 50 == 0 ? Integer.MIN_VALUE : 150);
             hash = hash * 31 + prefix(b, a, n) + alternate(a, n) + twoOperations(a, n);
             if (round % 1000 == 0) System.out.println(hash);
         }

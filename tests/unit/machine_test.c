@@ -130,8 +130,32 @@ static BasicType random_access(Generator *generator, MachineType type) {
     return type == MACHINE_INT64 ? TYPE_LONG : type == MACHINE_FLOAT ? TYPE_FLOAT : TYPE_DOUBLE;
 }
 
+static Operand operand(Generator *generator, MachineType type);
+
+// A value with one use, of the kinds that instruction selection merges.
+static Operand temporary(Generator *generator, MachineType type) {
+    MachineFunction *function = generator->function;
+    Operand value = operand(generator, type);
+    switch (below(generator, 4)) {
+    case 0:
+        return machine_binary(function, MACHINE_SHIFT_LEFT, value,
+                              machine_int32((int32_t)below(generator, 5)));
+    case 1: return machine_binary(function, MACHINE_ADD, value, operand(generator, type));
+    case 2:
+        return machine_binary(function, MACHINE_AND, value,
+                              machine_constant(type, PICK(generator, 255, 65535)));
+    default:
+        if (type == MACHINE_INT64)
+            return machine_unary(function, MACHINE_CONVERT, type, operand(generator, MACHINE_INT32));
+        return machine_unary(function, PICK(generator, MACHINE_EXTEND_BYTE, MACHINE_EXTEND_SHORT), type,
+                             value);
+    }
+}
+
 static Operand operand(Generator *generator, MachineType type) {
-    unsigned choice = type == MACHINE_REFERENCE ? 2 : below(generator, 6);
+    unsigned choice = type == MACHINE_REFERENCE ? 3 : below(generator, 7);
+    if (choice == 2 && !machine_type_is_floating(type))
+        return temporary(generator, type);
     if (choice == 0)
         return random_constant(generator, type);
     if (choice == 1)
