@@ -31,7 +31,8 @@ enum {
     FIRST_EDEN_BYTES = 32 * MEGABYTE, // most short programs never collect
     CACHED_EDEN_BYTES = 8 * MEGABYTE,
     SMALLEST_EDEN_BYTES = MEGABYTE / 2,
-    FREELY_GROWN_EDEN_BYTES = 64 * MEGABYTE, // beyond this it keeps in proportion to the old area
+    FREELY_GROWN_EDEN_BYTES = 64 * MEGABYTE, // beyond this it keeps in proportion to the old area,
+    EARNED_EDEN_BYTES = 256 * MEGABYTE,      // or up to this, to the work that it has caused
     SMALL_PAGE_EDEN_BYTES = MEGABYTE,        // a program that needs no more pays for no huge page
     EDEN_PER_WORK = 48,                      // eden grows while it is less than this times what survives
     BYTES_PER_CARD_SCAN = 128,               // copying these costs what scanning a card does
@@ -62,6 +63,7 @@ static struct {
     size_t old_threshold;      // a full collection follows when the old area has more
     size_t metadata_threshold; // or when loaders that could be unloaded have more
     size_t young_work;         // of the last young collection, in bytes
+    size_t total_work;         // of all so far
     int direct_promotions;     // how many more young collections promote all that survives
     bool is_reproducible;
     uint64_t start_time, last_full_time;
@@ -192,8 +194,9 @@ static void resize_eden(void) {
     size_t work = policy.young_work + area_used_bytes(&heap.old) / OLD_BYTES_PER_WORK;
     threads_for_each(add_thread_work, &work);
     size_t smallest = size_max(CACHED_EDEN_BYTES, vm_options.initial_heap / 4);
-    size_t largest =
-        size_min(size_max(FREELY_GROWN_EDEN_BYTES, area_used_bytes(&heap.old) / 2), heap_reservation.eden);
+    policy.total_work += work;
+    size_t earned = size_max(size_min(policy.total_work, EARNED_EDEN_BYTES), area_used_bytes(&heap.old) / 2);
+    size_t largest = size_min(size_max(FREELY_GROWN_EDEN_BYTES, earned), heap_reservation.eden);
     if (work * EDEN_PER_WORK > policy.eden_bytes && policy.eden_bytes < largest)
         policy.eden_bytes = size_min(policy.eden_bytes * 2, largest);
     else if (work * EDEN_PER_WORK * SHRINK_MARGIN < policy.eden_bytes && policy.eden_bytes > smallest)
