@@ -67,7 +67,7 @@ Frame *activation_begin(Thread *thread, Method *method, Value *result) {
     }
     if (method->code && !is_compiled(method)) {
         MethodState *state = sites_prepare(method);
-        if (++state->calls >= state->call_limit && hooks.method_is_hot)
+        if (interpreter_counts() && ++state->calls >= state->call_limit)
             hooks.method_is_hot(thread, method);
         if (!is_compiled(method))
             return push_interpreted(thread, method, state, arguments);

@@ -7,6 +7,11 @@
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/thread.h"
 
+// Threads that share a method fight over its counters, which is only worth it if something reads them.
+static inline bool interpreter_counts(void) {
+    return hooks.method_is_hot;
+}
+
 static inline Slot *frame_operands(Frame *frame) {
     return (Slot *)(frame + 1);
 }

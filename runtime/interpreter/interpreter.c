@@ -324,6 +324,9 @@ Value interpreter_run(Thread *thread, const Frame *boundary) {
     CASE(DDIV): GIVE_DOUBLE(4, DOUBLE(4) / DOUBLE(2));
     CASE(DREM): GIVE_DOUBLE(4, fmod(DOUBLE(4), DOUBLE(2)));
     CASE(DNEG): GIVE_DOUBLE(2, -DOUBLE(2));
+    CASE(SQUARE_ROOT): set_double(top - 2, __builtin_sqrt(DOUBLE(2))); NEXT(3);
+    CASE(FUSED_FLOAT): set_float(top - 3, fmaf(FLOAT(3), FLOAT(2), FLOAT(1))); top -= 2; NEXT(3);
+    CASE(FUSED_DOUBLE): set_double(top - 6, fma(DOUBLE(6), DOUBLE(4), DOUBLE(2))); top -= 4; NEXT(3);
     CASE(I2L): GIVE_LONG(1, INT(1));
     CASE(I2F): GIVE_FLOAT(1, (float)INT(1));
     CASE(I2D): GIVE_DOUBLE(1, INT(1));
@@ -365,7 +368,7 @@ Value interpreter_run(Thread *thread, const Frame *boundary) {
     CASE(RET): JUMP((int32_t)(frame->state->code + locals[pc[1]] - pc));
     CASE(TABLESWITCH): CASE(LOOKUPSWITCH): top--; JUMP(switch_offset(frame, pc, INT(0)));
     back_edge:
-        if (LIKELY(++frame->state->loops < frame->state->loop_limit && !thread_poll_is_pending(thread)))
+        if (LIKELY((!interpreter_counts() || ++frame->state->loops < frame->state->loop_limit) && !thread_poll_is_pending(thread)))
             DISPATCH();
         SAVE();
         if (!continue_compiled(thread, frame, &result)) {
@@ -457,7 +460,8 @@ Value interpreter_run(Thread *thread, const Frame *boundary) {
                    *method_entry(callee) == method_interpreter_entry() &&
                    !(callee->access_flags & ACC_SYNCHRONIZED) && !thread_poll_is_pending(thread) &&
                    top + callee->max_locals + FRAME_SLOTS + callee->max_stack <= thread->java_limit)) {
-            state->calls++;
+            if (interpreter_counts())
+                state->calls++;
             locals = top - callee->argument_slots;
             for (volatile Slot *local = top; local < locals + callee->max_locals; local++)
                 *local = 0; // volatile keeps this short loop from becoming a call of memset
@@ -500,7 +504,14 @@ Value interpreter_run(Thread *thread, const Frame *boundary) {
         }
         LOAD();
         NEXT(site_at(sites, pc)->length);
-    CASE(LRETURN): CASE(DRETURN): CASE(RETURN):
+    CASE(RETURN):
+        if (UNLIKELY(frame->lock || frame->caller == boundary))
+            goto leave_with_operand;
+        thread->frame = frame = frame->caller;
+        top = locals;
+        LOAD();
+        NEXT(site_at(sites, pc)->length);
+    CASE(LRETURN): CASE(DRETURN):
     leave_with_operand:
         result = slots_get(top - 1 - type_is_wide(frame->method->return_type), frame->method->return_type);
     leave:

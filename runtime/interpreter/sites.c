@@ -5,6 +5,7 @@
 #include "runtime/classes/descriptor.h"
 #include "runtime/interpreter/observer.h"
 #include "runtime/jdk/exceptions.h"
+#include "runtime/jdk/intrinsics.h"
 #include "runtime/jdk/invoke.h"
 #include "runtime/jdk/reflection.h"
 #include "runtime/threads/thread.h"
@@ -102,6 +103,11 @@ static Linked link_call(Thread *thread, Method *method, uint32_t bci, unsigned i
     }
     site->named_class = link.named_class;
     site->index = link.dispatch == DISPATCH_DIRECT ? NO_DISPATCH_INDEX : link.index;
+    if (link.method->intrinsic == INTRINSIC_SQUARE_ROOT)
+        return (Linked){BYTECODE_SQUARE_ROOT, NULL};
+    if (link.method->intrinsic == INTRINSIC_FUSED_MULTIPLY_ADD)
+        return (Linked){link.method->return_type == TYPE_FLOAT ? BYTECODE_FUSED_FLOAT : BYTECODE_FUSED_DOUBLE,
+                        NULL};
     if (opcode == BYTECODE_INVOKESTATIC || opcode == BYTECODE_INVOKEDYNAMIC)
         return (Linked){BYTECODE_CALL_STATIC, link.method->holder};
     if (link.dispatch == DISPATCH_INTERFACE)

@@ -44,6 +44,9 @@ typedef struct Site {
     X(CALL_VIRTUAL) \
     X(CALL_INTERFACE) \
     X(CALL_CHECKED) /* invokeinterface of a method that is private or Object's */ \
+    X(SQUARE_ROOT)  /* these three replace calls whose Java code takes a hundred times as long */ \
+    X(FUSED_FLOAT) \
+    X(FUSED_DOUBLE) \
     X(NEW_LINKED) \
     X(ANEWARRAY_LINKED) \
     X(CHECKCAST_LINKED) \
