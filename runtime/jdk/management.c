@@ -24,6 +24,8 @@
 #define POOL "sun/management/MemoryPoolImpl"
 #define MANAGER "sun/management/MemoryManagerImpl"
 #define COLLECTOR "sun/management/GarbageCollectorImpl"
+#define EXTENDED_COLLECTOR "com/sun/management/internal/GarbageCollectorExtImpl"
+#define COLLECTION_RECORDS "com/sun/management/internal/GcInfoBuilder"
 #define FLAG "com/sun/management/internal/Flag"
 #define POOL_BEAN "java/lang/management/MemoryPoolMXBean"
 #define MANAGER_BEAN "java/lang/management/MemoryManagerMXBean"
@@ -198,10 +200,20 @@ BUILTIN(memory_pools, MEMORY, "getMemoryPools0", NULL) {
 
 BUILTIN(memory_managers, MEMORY, "getMemoryManagers0", NULL) {
     const char *names[] = {YOUNG_COLLECTOR, "aotc Full"};
-    return bean_list(thread, MANAGER_BEAN,
-                     management_method(thread, COLLECTOR, "<init>", "(Ljava/lang/String;)V"), names,
-                     COUNT_OF(names));
+    // Programs cast to the interface of jdk.management, if that module is there.
+    bool is_extended = loader_try_load(thread, loader_boot(), symbol_of(EXTENDED_COLLECTOR));
+    Method *constructor = thread->exception
+                              ? NULL
+                              : management_method(thread, is_extended ? EXTENDED_COLLECTOR : COLLECTOR,
+                                                  "<init>", "(Ljava/lang/String;)V");
+    return bean_list(thread, MANAGER_BEAN, constructor, names, COUNT_OF(names));
 }
+
+// No record is kept of single collections.
+EMPTY_BUILTIN(collector_notifications, EXTENDED_COLLECTOR, "setNotificationEnabled")
+EMPTY_BUILTIN(collection_attribute_count, COLLECTION_RECORDS, "getNumGcExtAttributes")
+EMPTY_BUILTIN(collection_attributes, COLLECTION_RECORDS, "fillGcAttributeInfo")
+EMPTY_BUILTIN(last_collection, COLLECTION_RECORDS, "getLastGcInfo0")
 
 // Each collector manages the one pool. The library keeps the lists that the two natives above have made.
 

@@ -114,8 +114,12 @@ static void *find_through_loader(Thread *thread, const Method *method) {
 
 void *binding_find_function(Thread *thread, Method *method) {
     if (method->flags & METHOD_POLYMORPHIC) {
-        throw_new(thread, "java/lang/UnsupportedOperationException", "cannot reflectively invoke %s",
-                  strrchr(method->holder->name->text, '/') + 1);
+        if (strcmp(strrchr(method->holder->name->text, '/'), "/VarHandle") == 0)
+            throw_new(thread, "java/lang/UnsupportedOperationException",
+                      "VarHandle access mode methods cannot be invoked reflectively");
+        else
+            throw_new(thread, "java/lang/UnsupportedOperationException",
+                      "MethodHandle.%s cannot be invoked reflectively", method->name->text);
         return NULL;
     }
     void *function = method->holder->loader == loader_boot() ? find_in_jdk(thread, method) : NULL;

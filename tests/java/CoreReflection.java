@@ -83,6 +83,8 @@ public class CoreReflection {
         show("interface", () -> kind.invoke(new Dot()) + " " + kind.invoke(new Line<>(1, null)));
         show("constructor", () -> constructor.newInstance(1).getClass());
         show("constructor throws", () -> constructor.newInstance(-1));
+        show("polymorphic", () -> java.lang.invoke.MethodHandle.class.getMethod("invoke", Object[].class)
+                .invoke(java.lang.invoke.MethodHandles.zero(int.class), (Object) null));
 
         show("new array", () -> Array.newInstance(long.class, 2, 1));
         show("new void array", () -> Array.newInstance(void.class, 1));

@@ -30,6 +30,10 @@ public class Management {
         long before = collections();
         System.gc();
         check("collections", collections() > before);
+        check("extended collectors", ManagementFactory.getGarbageCollectorMXBeans().stream().allMatch(bean -> {
+            com.sun.management.GcInfo last = ((com.sun.management.GarbageCollectorMXBean) bean).getLastGcInfo();
+            return last == null || last.getDuration() >= 0;
+        }));
         MemoryUsage heap = ManagementFactory.getMemoryMXBean().getHeapMemoryUsage();
         check("heap", heap.getUsed() > 0 && heap.getUsed() <= heap.getMax());
         check("other memory", ManagementFactory.getMemoryMXBean().getNonHeapMemoryUsage().getUsed() > 0);
