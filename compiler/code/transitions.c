@@ -7,8 +7,8 @@
 _Static_assert((int)ENTRY_COUNT <= CODE_RUNTIME_ENTRIES,
                "the back end's part of the runtime table is too small");
 
-// Room for the most that a method can take, and for the word that aligns the stack.
-enum { ARGUMENT_WORDS = sizeof(Arguments) / sizeof(Value) + UINT8_MAX + 1 };
+// Those of an Arguments before the stack arguments, and the one that may be pushed to align the stack.
+enum { FIXED_WORDS = sizeof(Arguments) / sizeof(Value) + 1 };
 
 static bool is_floating(BasicType type) {
     return type == TYPE_FLOAT || type == TYPE_DOUBLE;
@@ -28,7 +28,7 @@ static Value enter(Thread *thread, const Method *method, const void *code, const
 }
 
 static Value call_compiled(Thread *thread, Method *method) {
-    Value words[ARGUMENT_WORDS];
+    Value words[FIXED_WORDS + method->argument_count];
     // A thread may be allowed beyond its limit, in a @ReservedStackAccess method. The code's own check would
     // then fail, and lead back here.
     bool is_beyond_limit = (uintptr_t)words < thread->stack_overflow_limit;
@@ -50,7 +50,7 @@ static Value call_compiled(Thread *thread, Method *method) {
 }
 
 static Value enter_loop(Thread *thread, Method *method, const void *code, Slot *locals) {
-    Value words[sizeof(Arguments) / sizeof(Value) + 1] = {{.j = (int64_t)locals}};
+    Value words[FIXED_WORDS] = {{.j = (int64_t)locals}};
     return enter(thread, method, code, words, 0);
 }
 

@@ -13,6 +13,7 @@ typedef struct Checker {
     const MachineFunction *function;
     const MachineBlock *block;
     Definition *definitions;
+    bool has_met_state;
 } Checker;
 
 static void require(const Checker *checker, bool condition, const char *rule) {
@@ -71,13 +72,16 @@ static bool needs_state(MachineOpcode opcode) {
            opcode == MACHINE_CALL_JAVA || opcode == MACHINE_CALL_RUNTIME;
 }
 
-static void check_instruction(const Checker *checker, const MachineInstruction *instruction) {
+static void check_instruction(Checker *checker, const MachineInstruction *instruction) {
     MachineOpcode opcode = instruction->opcode;
     const Operand *operands = instruction->operands;
     int expected = machine_opcodes[opcode].operand_count;
     require(checker, expected < 0 || expected == instruction->operand_count, "wrong number of operands");
     require(checker, !instruction->next || !machine_opcode_has(opcode, MACHINE_ENDS_BLOCK),
             "a block goes on after its ending");
+    require(checker, opcode != MACHINE_PARAMETER || (checker->block->order == 0 && !checker->has_met_state),
+            "a parameter comes too late");
+    checker->has_met_state |= instruction->state != NULL;
     require(checker, instruction->state || !needs_state(opcode), "a state is missing");
     require(checker,
             !instruction->state || machine_is_safepoint(instruction) ||
@@ -94,8 +98,10 @@ static void check_instruction(const Checker *checker, const MachineInstruction *
 }
 
 void machine_check(const MachineFunction *function) {
-    Checker checker = {function, function->blocks.items[0],
-                       COMPILATION_NEW(function->compilation, Definition, function->register_count)};
+    Checker checker = {.function = function,
+                       .block = function->blocks.items[0],
+                       .definitions =
+                           COMPILATION_NEW(function->compilation, Definition, function->register_count)};
     require(&checker, !checker.block->predecessor_count, "an edge leads to the entry");
     for (uint32_t i = 0; i < function->blocks.count; i++) {
         checker.block = function->blocks.items[i];
