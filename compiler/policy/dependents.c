@@ -69,10 +69,12 @@ static bool can_run(const CompiledCode *code) {
     return code->state != CODE_FREED && !code->is_invalid;
 }
 
-// The list for a subject, without the code that has gone.
 static Dependency **bucket_of(Subject subject) {
-    Dependency **bucket = &buckets[hash(subject, BUCKET_BITS)];
-    for (Dependency **link = bucket; *link;) {
+    return &buckets[hash(subject, BUCKET_BITS)];
+}
+
+static void prune(Dependency **link) {
+    while (*link) {
         Dependency *dependency = *link;
         if (can_run(dependency->code)) {
             link = &dependency->next;
@@ -81,7 +83,11 @@ static Dependency **bucket_of(Subject subject) {
             free(dependency);
         }
     }
-    return bucket;
+}
+
+void dependents_prune(void) {
+    for (size_t i = 0; buckets && i < 1 << BUCKET_BITS; i++)
+        prune(&buckets[i]);
 }
 
 static void add(Subject subject, CompiledCode *code) {
@@ -152,6 +158,7 @@ void dependents_find(Subject subject, CodeList *found) {
     find_saved(subject, found);
     if (!buckets)
         return;
+    prune(bucket_of(subject));
     for (const Dependency *dependency = *bucket_of(subject); dependency; dependency = dependency->next)
         if (dependency->subject == subject)
             VECTOR_PUSH(*found, dependency->code);

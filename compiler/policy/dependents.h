@@ -28,5 +28,7 @@ void dependents_add(const Compilation *compilation, CompiledCode *code);
 // Saves what has been added, as the dependencies of the image's code.
 void dependents_finish_image(void);
 
+// Forgets the code that has gone.
+void dependents_prune(void);
 // Appends the code that depends on the subject and can still run.
 void dependents_find(Subject subject, CodeList *found);

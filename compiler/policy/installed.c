@@ -305,6 +305,7 @@ void installed_start(void) {
 void installed_sweep(Thread *thread) {
     code_sweep(thread);
     pthread_mutex_lock(&lock);
+    dependents_prune();
     for (size_t i = 0; i < all_holdings.count; i++) {
         Holdings *holdings = &all_holdings.items[i];
         if (!holdings->code || holdings->code->state != CODE_FREED)
