@@ -4,6 +4,7 @@
 #include "runtime/jdk/jni_support.h"
 #include "runtime/jdk/members.h"
 #include "runtime/jdk/reflection.h"
+#include "runtime/jdk/snapshot/snapshot.h"
 #include "runtime/jdk/strings.h"
 #include "runtime/native/native.h"
 #include "runtime/options.h"
@@ -73,6 +74,8 @@ STREAM_SETTER(system_set_out, "setOut0", system_out_field)
 STREAM_SETTER(system_set_err, "setErr0", system_err_field)
 
 static int64_t read_clock(clockid_t clock) {
+    if (UNLIKELY(snapshot_is_being_built))
+        return NANOSECONDS_PER_SECOND;
     struct timespec now;
     clock_gettime(clock, &now);
     return now.tv_sec * NANOSECONDS_PER_SECOND + now.tv_nsec;

@@ -55,6 +55,11 @@ void jars_keep(Thread *thread, Ref jar_file) {
         close(*descriptor_number(jar));
     }
     *descriptor_number(jar) = -1;
+    // Merely reading the file changes these, and the same inputs should give the same image.
+    Ref attributes = named_get(named_get(source, "key"), "attrs");
+    attributes = named_get(attributes, "attrs");
+    OBJECT_FIELD(int64_t, attributes, named_field(object_class(attributes), "st_atime_sec")->offset) = 0;
+    OBJECT_FIELD(int64_t, attributes, named_field(object_class(attributes), "st_atime_nsec")->offset) = 0;
     named_call(thread, *jar->descriptor, "unregisterCleanup", "()V");
     named_call(thread, named_get(*jar->resources, "inflaterCache"), "clear", "()V");
 }

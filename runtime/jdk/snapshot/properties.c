@@ -77,7 +77,10 @@ static bool is_refreshed(const char *key) {
     return false;
 }
 
+bool snapshot_is_being_built;
+
 void snapshot_isolate(void) {
+    snapshot_is_being_built = true;
     size_t kept = 0;
     for (size_t i = 0; i < vm_options.properties.count; i++) {
         Property property = vm_options.properties.items[i];

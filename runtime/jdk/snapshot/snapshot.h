@@ -20,6 +20,8 @@ typedef VECTOR(char *) TextList;
 
 // Before the VM starts: takes the builder's own surroundings out of the process and of vm_options.
 void snapshot_isolate(void);
+// Set by that. The clocks then stand still, so that the same inputs give the same image.
+extern bool snapshot_is_being_built;
 // Before boot_jdk: from now on, notes the key of each property that is read.
 void snapshot_watch_properties(Thread *thread);
 
