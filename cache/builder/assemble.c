@@ -32,6 +32,11 @@ static void begin_step(const char *step) {
         fprintf(stderr, "\033[Kaotc: %s...\r", step);
 }
 
+void builder_omit(Builder *builder, const char *kind, const char *name, const char *reason) {
+    AUTO_FREE char *line = format_text("%s %s: %s", kind, name, reason);
+    write_text(&builder->omissions, line);
+}
+
 static bool is_listed(const Dependencies *dependencies, const char *path) {
     AUTO_FREE char *absolute = path_absolute("/", path);
     for (size_t i = 0; i < dependencies->count; i++)
@@ -54,6 +59,7 @@ static void open_class_path(Builder *builder) {
     builder->holds_application = !opened.has_signed_jar;
     if (opened.has_signed_jar) {
         conditions->class_path = NULL;
+        builder_omit(builder, "classes of", "the class path", "a JAR on it is signed");
         fputs("aotc: a JAR on the class path is signed, so the image holds only the JDK's classes\n", stderr);
         return;
     }
@@ -65,6 +71,13 @@ static void open_class_path(Builder *builder) {
     AUTO_FREE char *named = conditions->class_path ? format_text("%s", conditions->class_path) : NULL;
     for (char *rest = named; rest;)
         depend_on_entry(builder, strsep(&rest, ":"));
+}
+
+// The file is looked at long after its class was loaded. One that differs and is older was merely hidden.
+static void check_unchanged(const Builder *builder, const Dependency *file, const Class *class) {
+    if (file->stamp.changed > stamp_time(builder->start_time) &&
+        file->hash != content_hash(class->file, class->file_length))
+        fail("%s has changed during the build", file->path);
 }
 
 // In a folder, each saved class may change, or appear and hide the one that came from a later entry.
@@ -82,7 +95,8 @@ static void depend_on_class_files(Builder *builder) {
                 (class->flags & CLASS_HIDDEN) || module_name(package_module(class->package)))
                 continue;
             AUTO_FREE char *path = format_text("%s/%s.class", folder, class->name->text);
-            dependencies_add(dependencies, path);
+            if (dependencies_add(dependencies, path) == DEPENDENCY_FILE)
+                check_unchanged(builder, &dependencies->items[dependencies->count - 1], class);
         }
     }
     free(classes.items);
@@ -157,7 +171,7 @@ static void write_image(Builder *builder) {
     AUTO_FREE char *change = dependencies_check(&builder->header.conditions.dependencies, NULL);
     if (change)
         fail("%s during the build", change);
-    Writer file = image_encode(&builder->header, &builder->profile);
+    Writer file = image_encode(&builder->header, &builder->profile, &builder->omissions);
     if (builder->request->compress) {
         Writer packed = image_pack(&file);
         free(file.items);
@@ -241,6 +255,7 @@ _Noreturn void builder_assemble(Builder *builder) {
     builder->header.launch = (SavedLaunch){*builder->request->launch, working_directory()};
     builder->header.folder = path_parent(builder->output_path);
     builder->header.conditions.is_bundled = builder->request->is_bundled;
+    clock_gettime(CLOCK_REALTIME, &builder->start_time);
     conditions_begin(&builder->header.conditions);
     snapshot_isolate();
     // The program's limit is for its own data, and says nothing about what building needs.

@@ -6,6 +6,8 @@
 #include "compiler/compiler.h"
 #include "runtime/jdk/snapshot/snapshot.h"
 
+#include <time.h>
+
 typedef struct DynamicCall {
     Method *method;
     uint32_t bci;
@@ -26,9 +28,14 @@ typedef struct Builder {
     size_t linked_count;  // how many of them have been linked
     bool loads_classes;   // linking may load classes that training did not
     VECTOR(DynamicCall) unlinked_sites;
+    Writer omissions;
+    struct timespec start_time;
 } Builder;
 
 _Noreturn void builder_assemble(Builder *builder);
+
+// Notes for `aotc inspect` that something is left to run time.
+void builder_omit(Builder *builder, const char *kind, const char *name, const char *reason);
 
 // contents.c: loads and links the recording's classes, and adds its methods. The counts of a background
 // recording are left out, as they say nothing about this program.

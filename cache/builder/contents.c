@@ -62,7 +62,10 @@ void builder_add_recording(Builder *builder, const Recording *recording, bool is
             (recorded->loader != RECORDED_BOOT || recorded->proxy_interfaces.count))
             continue;
         Class *class = classes[i] = load(builder, recorded, classes);
-        statistics[STATISTIC_MISSING_CLASSES] += !class && !is_background;
+        if (!class && !is_background) {
+            statistics[STATISTIC_MISSING_CLASSES]++;
+            builder_omit(builder, "class", recorded->name, "it was generated in training, or is gone");
+        }
         statistics[STATISTIC_CHANGED_CLASSES] +=
             class && class->file && !recorded->proxy_interfaces.count &&
             content_hash(class->file, class->file_length) != recorded->hash;

@@ -4,12 +4,10 @@
 #include "runtime/base/flags.h"
 #include "runtime/jdk/early/early.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 FLAG_BOOL(EarlyInitialization, true,
           "run the class initialisers that are proved safe while building an image");
-FLAG_BOOL(PrintLateInitializers, false, "print why each class of an image is initialised at run time");
 
 void builder_initialize_early(Builder *builder) {
     ClassList classes = snapshot_classes();
@@ -19,8 +17,8 @@ void builder_initialize_early(Builder *builder) {
             (class->initializer && !builder_has_method(builder, class->initializer)))
             continue;
         const char *refusal = early_initialize(builder->thread, class);
-        if (refusal && PrintLateInitializers)
-            fprintf(stderr, "%s %s\n", class->name->text, refusal);
+        if (refusal)
+            builder_omit(builder, "initialiser of", class->name->text, refusal);
     }
     free(classes.items);
 }

@@ -75,6 +75,10 @@ void builder_retry_sites(Builder *builder) {
     memset(&builder->unlinked_sites, 0, sizeof builder->unlinked_sites);
     for (size_t i = 0; i < count; i++)
         link_site(builder, sites[i]);
+    for (size_t i = 0; i < builder->unlinked_sites.count; i++) {
+        AUTO_FREE char *name = method_external_name(builder->unlinked_sites.items[i].method);
+        builder_omit(builder, "call site in", name, "linking it fails, or would run the application's code");
+    }
     builder->header.statistics[STATISTIC_UNLINKED_SITES] = builder->unlinked_sites.count;
 }
 

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static uint64_t nanoseconds(struct timespec time) {
+uint64_t stamp_time(struct timespec time) {
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }
 
@@ -16,7 +16,7 @@ static DependencyKind look_at(const char *path, FileStamp *stamp) {
     struct stat status;
     if (stat(path, &status) != 0)
         return DEPENDENCY_ABSENT;
-    *stamp = (FileStamp){(uint64_t)status.st_size, nanoseconds(status.st_mtim), nanoseconds(status.st_ctim),
+    *stamp = (FileStamp){(uint64_t)status.st_size, stamp_time(status.st_mtim), stamp_time(status.st_ctim),
                          status.st_dev, status.st_ino};
     return S_ISDIR(status.st_mode) ? DEPENDENCY_FOLDER : DEPENDENCY_FILE;
 }

@@ -6,6 +6,8 @@
 
 #include "cache/launch.h"
 
+#include <time.h>
+
 typedef enum DependencyKind {
     DEPENDENCY_ABSENT,
     DEPENDENCY_FILE,
@@ -20,6 +22,8 @@ typedef enum DependencyKind {
 typedef struct FileStamp {
     uint64_t size, modified, changed, device, inode;
 } FileStamp;
+
+uint64_t stamp_time(struct timespec time); // in nanoseconds
 
 typedef struct Dependency {
     const char *path; // absolute

@@ -76,6 +76,7 @@ static void write_header(Writer *writer, const ImageHeader *header) {
         write_text(writer, header->class_path_entries.items[i]);
     for (Space space = 0; space < SPACE_COUNT; space++)
         write_extent(writer, header->spaces[space]);
+    write_extent(writer, header->omissions);
     write_number(writer, header->main_class);
     write_number(writer, header->main_method);
     for (Statistic i = 0; i < STATISTIC_COUNT; i++)
@@ -100,6 +101,7 @@ static void read_header(Reader *reader, Image *image) {
         VECTOR_PUSH(header->class_path_entries, read_text(reader));
     for (Space space = 0; space < SPACE_COUNT; space++)
         header->spaces[space] = read_extent(reader, header->data_size);
+    header->omissions = read_extent(reader, header->data_size);
     header->main_class = (uint32_t)read_number(reader);
     header->main_method = (uint32_t)read_number(reader);
     for (Statistic i = 0; i < STATISTIC_COUNT; i++)
@@ -236,14 +238,23 @@ const char *image_read_profile(const Image *image, Profile *profile) {
     return profile_decode(image->file.bytes + image->data_start + extent.offset, extent.size, profile);
 }
 
-void profile_read_file(const char *path, Profile *profile) {
+static FileView view_profile(const char *path) {
     FileView file;
     if (!file_view_open(path, &file))
         fail("cannot read the profile %s: %s", path, strerror(errno));
-    size_t magic_size = sizeof empty_prefix.magic;
+    return file;
+}
+
+static bool is_image(const FileView *file) {
+    size_t size = sizeof empty_prefix.magic;
+    return image_is_packed(file) ||
+           (file->size >= size && memcmp(file->bytes, empty_prefix.magic, size) == 0);
+}
+
+void profile_read_file(const char *path, Profile *profile) {
+    FileView file = view_profile(path);
     const char *problem;
-    if (image_is_packed(&file) ||
-        (file.size >= magic_size && memcmp(file.bytes, empty_prefix.magic, magic_size) == 0)) {
+    if (is_image(&file)) {
         Image *image = image_try_open(path, &problem);
         if (image) {
             problem = image_read_profile(image, profile);
@@ -260,6 +271,11 @@ void profile_read_file(const char *path, Profile *profile) {
 const Launch *profile_launch(const char *path) {
     static Profile profile;
     static Launch launch;
+    FileView file = view_profile(path);
+    bool has_header = is_image(&file);
+    file_view_close(&file);
+    if (has_header)
+        return image_launch(image_open(path));
     size_t first = profile.count;
     profile_read_file(path, &profile);
     launch = launch_locate(&profile.items[first].launch, NULL);
@@ -283,7 +299,7 @@ static void pad_to(Writer *writer, size_t size) {
         write_bytes(writer, zeros, size - writer->count < sizeof zeros ? size - writer->count : sizeof zeros);
 }
 
-Writer image_encode(ImageHeader *header, const Profile *profile) {
+Writer image_encode(ImageHeader *header, const Profile *profile, const Writer *omissions) {
     Writer data = {0}, head = {0}, file = {0};
     for (Space space = 0; space < SPACE_COUNT; space++) {
         if (!space_is_saved(space))
@@ -296,6 +312,9 @@ Writer image_encode(ImageHeader *header, const Profile *profile) {
     for (size_t i = 0; i < profile->count; i++)
         recording_encode(&data, &profile->items[i]);
     header->profile.size = data.count - header->profile.offset;
+    header->omissions.offset = data.count;
+    write_compressed(&data, omissions->items, omissions->count, 1);
+    header->omissions.size = data.count - header->omissions.offset;
     header->data_size = data.count;
     header->data_hash = content_hash(data.items, data.count);
     write_header(&head, header);

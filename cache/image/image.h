@@ -44,7 +44,7 @@ typedef struct Conditions {
     Dependencies dependencies;
     bool depends_on_user_assertions, user_assertions;
     bool is_unbooted; // a core image: no Java code has run, so only the JDK's own files matter
-    bool is_bundled; // the JDK moves with the image
+    bool is_bundled;  // the JDK moves with the image
 } Conditions;
 
 typedef struct ImageHeader {
@@ -58,6 +58,7 @@ typedef struct ImageHeader {
     Conditions conditions;
     VECTOR(const char *) class_path_entries; // see OpenedClassPath
     Extent spaces[SPACE_COUNT];
+    Extent omissions; // a Zstandard frame of texts, each of which says what the image lacks and why
     uint32_t main_class, main_method; // region offsets, or 0 if the launcher must find them
     uint64_t statistics[STATISTIC_COUNT];
     const uint8_t *globals;
@@ -96,4 +97,4 @@ void profile_read_file(const char *path, Profile *profile);
 // Over the reserved region. The image must be ours.
 void image_map(const Image *image);
 // The file for this process's region and globals. Fills in the rest of the header.
-Writer image_encode(ImageHeader *header, const Profile *profile);
+Writer image_encode(ImageHeader *header, const Profile *profile, const Writer *omissions);

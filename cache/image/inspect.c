@@ -40,11 +40,15 @@ static void report_number(Report *report, const char *name, uint64_t number) {
     printf("%" PRIu64, number);
 }
 
-static void report_list(Report *report, const char *name, const char *const *texts, size_t count) {
+static void report_list(Report *report, const char *name, const char *const *texts, size_t count,
+                        bool as_lines) {
     begin_item(report, name);
     fputs(report->as_json ? "[" : "", stdout);
     for (size_t i = 0; i < count; i++) {
-        fputs(i == 0 ? "" : report->as_json ? ", " : " ", stdout);
+        if (report->as_json)
+            fputs(i == 0 ? "" : as_lines ? ",\n    " : ", ", stdout);
+        else
+            fputs(as_lines ? "\n    " : i == 0 ? "" : " ", stdout);
         print_text(report, texts[i]);
     }
     fputs(report->as_json ? "]" : "", stdout);
@@ -62,8 +66,6 @@ static void report_contents(Report *report, const ImageHeader *header) {
 #undef X
     };
     report_text(report, "jdk", header->conditions.java_home);
-    if (!header->main_class)
-        report_text(report, "left_out", "the class path: this is a base image, or a JAR on it is signed");
     for (Statistic i = 0; i < STATISTIC_COUNT; i++)
         report_number(report, labels[i], header->statistics[i]);
     for (Space space = 0; space < SPACE_COUNT; space++) {
@@ -77,8 +79,21 @@ static void report_contents(Report *report, const ImageHeader *header) {
     VECTOR(const char *) keys = {0};
     for (size_t i = 0; i < header->conditions.properties.count; i++)
         VECTOR_PUSH(keys, header->conditions.properties.items[i].key);
-    report_list(report, "fixed_properties", keys.items, keys.count);
+    report_list(report, "fixed_properties", keys.items, keys.count, false);
     free(keys.items);
+}
+
+static void report_omissions(Report *report, const Image *image) {
+    Extent extent = image->header.omissions;
+    size_t size = 0;
+    AUTO_FREE uint8_t *bytes =
+        decompress(image->file.bytes + image->data_start + extent.offset, extent.size, &size);
+    CHECK(bytes); // the data's hash has been checked
+    VECTOR(const char *) lines = {0};
+    for (Reader reader = {.next = bytes, .end = bytes + size}; reader.next < reader.end;)
+        VECTOR_PUSH(lines, read_text(&reader));
+    report_list(report, "left_to_run_time", lines.items, lines.count, true);
+    free(lines.items);
 }
 
 void image_inspect(Image *image, bool as_json) {
@@ -96,11 +111,13 @@ void image_inspect(Image *image, bool as_json) {
     report_text(&report, "launches", image->launch.target);
     report_text(&report, "class_path", image->launch.class_path);
     report_text(&report, "module_path", image->launch.module_path);
-    report_list(&report, "options", image->launch.options.items, image->launch.options.count);
+    report_list(&report, "options", image->launch.options.items, image->launch.options.count, false);
     report_number(&report, "bytes", image->file.size);
     report_number(&report, "recordings", profile.count);
-    if (image->is_ours)
+    if (image->is_ours) {
         report_contents(&report, header);
+        report_omissions(&report, image);
+    }
     puts(as_json ? "\n}" : "");
     profile_release(&profile);
 }

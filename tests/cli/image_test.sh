@@ -144,4 +144,125 @@ test_recordings_merge_into_a_compressed_image() {
     expect_error "short.aot is a damaged compressed image" aotc run --image short.aot
 }
 
+test_files_of_earlier_releases_still_serve() {
+    export XDG_CACHE_HOME=$PWD/cache
+    make_jar app.jar App <<<'public class App { public static void main(String[] a) {
+        System.out.println(System.getProperty("greeting")); } }'
+    cp "$ROOT/tests/fixtures/version-1.aot" old.aot
+    expect_stale hello "another build of aotc" old.aot
+    build -o new.aot --profile old.aot --profile "$ROOT/tests/fixtures/version-1.prof"
+    expect_served hello --image new.aot
+    aotc inspect new.aot | grep -Eq 'recordings +2' || fail "a recording is missing"
+}
+
+test_the_same_profile_gives_the_same_bytes() {
+    make_jar app.jar App <<<'import java.util.*; public class App { static final long STARTED = System.nanoTime();
+        public static void main(String[] a) { Set.of("a", "b").forEach(word -> System.out.print(word + STARTED)); } }'
+    capture aotc run --record app.prof -jar app.jar
+    build -o one.aot --profile app.prof
+    TZ=Asia/Tokyo LC_ALL=C build -o two.aot --profile app.prof
+    cmp one.aot two.aot
+    aotc inspect one.aot >report.txt
+    expect_in report.txt "initialiser of App: calls java/lang/System.nanoTime"
+}
+
+test_a_terminated_server_leaves_its_profile() {
+    make_jar app.jar App <<<'public class App { public static void main(String[] a) throws Exception {
+        System.out.println("ready"); System.in.read(); } }'
+    mkfifo input output
+    "$AOTC" run --record app.prof -jar app.jar <>input >output &
+    read -r <output
+    kill $!
+    wait $! || (($? == 143))
+    build -o app.aot --profile app.prof
+    expect_served ready --image app.aot </dev/null
+}
+
+test_a_full_disk_keeps_the_previous_image() {
+    stored_jar app.jar App old
+    build -o app.aot -jar app.jar
+    cp app.aot before.aot
+    (
+        ulimit -f 1000
+        expect_error "cannot write app.aot" aotc build -XX:-ImageIncludesBase -o app.aot --profile before.aot
+    )
+    cmp app.aot before.aot
+    [[ -z $(find . -name '*.tmp') ]] || fail "a temporary file is left"
+}
+
+# The builder prepares the JDK's tables, reflection and lambdas, all of which a program can have a say in.
+test_the_application_keeps_its_say_and_its_order() {
+    mkdir -p classes/META-INF/services
+    cat >App.java <<'JAVA'
+import java.security.Security;
+import java.time.zone.*;
+import java.util.*;
+
+public class App {
+    interface Noisy {
+        Object MARK = say("interface");
+        void run();
+        default void other() {}
+    }
+
+    public static class Reflected {
+        static { say("reflected"); }
+        public static void call() {}
+    }
+
+    public static class Zones extends ZoneRulesProvider {
+        protected Set<String> provideZoneIds() { return Set.of("Own/Zone"); }
+        protected ZoneRules provideRules(String id, boolean forCaching) { return null; }
+        protected NavigableMap<String, ZoneRules> provideVersions(String id) { return null; }
+    }
+
+    static Object say(Object text) {
+        System.out.print(text + " ");
+        return text;
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        System.setProperty("java.security.properties", "extra.security");
+        say(Security.getProperty("own.key"));
+        Noisy lambda = () -> {};
+        var method = Reflected.class.getMethod("call");
+        say("found");
+        method.invoke(null);
+        System.out.print(ZoneRulesProvider.getAvailableZoneIds().contains("Own/Zone"));
+    }
+}
+JAVA
+    compile classes App.java
+    echo own.key=first >extra.security
+    build -o app.aot -cp classes App
+    echo own.key=second >extra.security
+    expect_served "second interface found reflected false" --image app.aot
+    echo 'App$Zones' >classes/META-INF/services/java.time.zone.ZoneRulesProvider
+    expect_stale "second interface found reflected true" "ZoneRulesProvider has appeared" app.aot
+    build -o app.aot --profile app.aot
+    expect_served "second interface found reflected true" --image app.aot
+}
+
+test_signed_jars_stay_out() {
+    make_jar app.jar App <<<'public class App { public static void main(String[] a) {
+        System.out.println(App.class.getSigners().length); } }'
+    "$JAVA_HOME/bin/keytool" -genkeypair -keystore keys -storepass example -alias own -keyalg EC -dname CN=own 2>/dev/null
+    "$JAVA_HOME/bin/jarsigner" -keystore keys -storepass example app.jar own >/dev/null
+    build -o app.aot -jar app.jar
+    expect_in build.txt signed
+    expect_served 1 --image app.aot
+}
+
+test_a_module_path_is_checked() {
+    mkdir -p source/own
+    echo "module own {}" >source/module-info.java
+    (echo "package own;" && program App old) >source/own/App.java
+    compile modules/own source/module-info.java source/own/App.java
+    build -o app.aot -p modules -m own/own.App
+    expect_served old --image app.aot
+    (echo "package own;" && program App new) >source/own/App.java
+    compile modules/own source/module-info.java source/own/App.java
+    expect_stale new "App.class has changed" app.aot
+}
+
 run_tests

@@ -22,8 +22,8 @@ typedef struct WarmUp {
     const char *class_name;    // it is initialised, if the image holds it
     const char *method, *type; // then this static method is called with each of the commonest locales
     // With any of these the application may take part, so the entry is passed over.
-    const char *option;   // a property that is given on the command line
-    const char *property; // likewise, or that the application names, since it may set it first
+    const char *option;   // a property that is given, or that the application names and so may set first
+    const char *property; // likewise, and programs do set it, so an image for any application passes too
     const char *service;  // a service that the application provides
 } WarmUp;
 
@@ -102,7 +102,8 @@ static bool application_provides(Thread *thread, const char *service, const Text
 }
 
 static bool is_independent(Thread *thread, const WarmUp *entry, const TextList *class_path) {
-    if (entry->option && vm_options_property(entry->option))
+    if (entry->option &&
+        (vm_options_property(entry->option) || (class_path && application_names(entry->option))))
         return false;
     if (entry->property &&
         (!class_path || vm_options_property(entry->property) || application_names(entry->property)))
