@@ -3,6 +3,7 @@ import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.SoftReference;
 import java.lang.ref.WeakReference;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -42,6 +43,9 @@ public class GcPressure {
         while (queue.poll() != weak) sink = new byte[10_000];
         while (finalized == 0) sink = new byte[10_000];
         System.out.println("ordinary collections serve references");
+
+        for (int i = 0; i < 100; i++) sink = ByteBuffer.allocateDirect(1 << 20);
+        System.out.println("direct buffers are freed");
 
         Runtime runtime = Runtime.getRuntime();
         System.out.println(runtime.freeMemory() <= runtime.totalMemory() && runtime.totalMemory() <= runtime.maxMemory());
