@@ -143,6 +143,12 @@ void code_report_fault(Thread *thread, const CompiledCode *code, const void *pc)
     thread->frame->mapped[MAPPED_RETURN_SLOT] = NULL;
 }
 
+// perf only consults its map for memory that belongs to no file.
+void code_prepare_perf_map(void) {
+    if (DumpPerfMapAtExit)
+        image_space_make_anonymous();
+}
+
 static void write_perf_line(const CompiledCode *code, void *file) {
     fprintf(file, "%lx %x ", (uintptr_t)code_entry(code), code->size);
     if (code->method)

@@ -69,7 +69,7 @@ typedef void (*TrapHandler)(Thread *thread, CompiledCode *code, Method *method, 
 // The first entries of thread->runtime_table belong to the back end. It has at most CODE_RUNTIME_LIMIT.
 enum { CODE_RUNTIME_ENTRIES = 8, CODE_RUNTIME_LIMIT = 128 };
 
-// Fills in those entries and the hooks about mapped frames. It makes no system call.
+// Fills in those entries and the hooks about mapped frames. It is cheap enough for start-up.
 void code_start(const void **runtime_table, TrapHandler on_trap);
 // Call from hooks.before_exit: writes the perf map and the dump, if they were asked for.
 void code_before_exit(void);

@@ -5,6 +5,7 @@
 // index in cold metadata, so a process that starts from the image has nothing to set up.
 #include "compiler/code/spaces.h"
 #include "compiler/code/stubs.h"
+#include "runtime/memory/pages.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -31,6 +32,15 @@ void image_space_add_stubs(void) {
     protect(page, PAGE_BYTES, PROT_READ | PROT_WRITE);
     target_write_stubs(page);
     protect(page, PAGE_BYTES, PROT_READ | PROT_EXEC);
+}
+
+void image_space_make_anonymous(void) {
+    size_t size = align_up(space_used(SPACE_IMAGE_CODE), PAGE_BYTES);
+    if (!size)
+        return;
+    char *start = space_start(SPACE_IMAGE_CODE), *copy = memcpy(pages_reserve(size), start, size);
+    CHECK(mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, start) == start);
+    protect(start, size, PROT_READ | PROT_EXEC);
 }
 
 bool image_space_add(CompiledCode *code, const CodeBuffer *buffer) {

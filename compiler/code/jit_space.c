@@ -10,11 +10,10 @@
 
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 FLAG_INT(JitCodeKilobytes, 256 * 1024, 4, 256 * 1024, "The most memory for JIT code");
 
-enum { GRANULE = 32 };
+enum { GRANULE = 32, WRITTEN_BYTES_TO_KEEP = 512 * 1024 };
 
 // In granules.
 typedef struct Hole {
@@ -34,22 +33,36 @@ static uint32_t granule_at(uint32_t offset) {
     return (offset - REGION_JIT_CODE) / GRANULE;
 }
 
-// This may fail for a while, as when the program has used up its file descriptors.
+// The memory is anonymous rather than a memfd, so it needs no file descriptor, and perf looks for a map of
+// it.
 static bool map_space(void) {
     size_t size = space_capacity(SPACE_JIT_CODE);
+    char *start = space_start(SPACE_JIT_CODE);
     if (!owners)
         __atomic_store_n(&owners, (uint32_t *)pages_try_reserve(size / GRANULE * sizeof *owners),
                          __ATOMIC_RELEASE);
-    int file = owners ? memfd_create("aotc-code", MFD_CLOEXEC) : -1;
-    if (file < 0)
+    if (!owners || mmap(start, size, PROT_READ | PROT_EXEC,
+                        MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) == MAP_FAILED)
         return false;
-    if (ftruncate(file, (off_t)size) == 0 && mmap(space_start(SPACE_JIT_CODE), size, PROT_READ | PROT_EXEC,
-                                                  MAP_SHARED | MAP_FIXED, file, 0) != MAP_FAILED) {
-        void *view = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-        writable = view == MAP_FAILED ? NULL : view;
-    }
-    close(file);
+    void *view = mremap(start, 0, size, MREMAP_MAYMOVE); // a size of 0 asks for a second mapping
+    if (view == MAP_FAILED)
+        return false;
+    if (mprotect(view, size, PROT_READ | PROT_WRITE) == 0)
+        writable = view;
+    else
+        munmap(view, size);
     return writable != NULL;
+}
+
+// A page counts towards the resident size once for each mapping. Dropping it from this one keeps its
+// contents.
+static void forget_written_pages(size_t size) {
+    static size_t written;
+    written += size;
+    if (written >= WRITTEN_BYTES_TO_KEEP) {
+        madvise(writable, space_capacity(SPACE_JIT_CODE), MADV_DONTNEED);
+        written = 0;
+    }
 }
 
 static bool take_granules(uint32_t count, uint32_t *first) {
@@ -83,6 +96,7 @@ bool jit_space_add(CompiledCode *code, const CodeBuffer *buffer) {
     code->start = REGION_JIT_CODE + first * GRANULE;
     code_buffer_copy(buffer, writable + (size_t)first * GRANULE, code->start);
     set_owner(code, region_offset(code));
+    forget_written_pages(code->size);
     return true;
 }
 

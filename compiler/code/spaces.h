@@ -17,8 +17,13 @@ CompiledCode *jit_space_find(uint32_t offset);
 void image_space_for_each(CodeVisitor visit, void *context);
 void jit_space_for_each(CodeVisitor visit, void *context);
 
+// For code_start.
+void code_prepare_perf_map(void);
+
 // Writes the stubs, unless an image has brought them.
 void image_space_add_stubs(void);
+// Replaces the mapping of the image file with a copy, before any of it runs.
+void image_space_make_anonymous(void);
 // No thread may be running the code.
 void jit_space_remove(const CompiledCode *code);
 size_t jit_space_extent(void); // in bytes, up to the end of the last code

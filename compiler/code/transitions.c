@@ -1,5 +1,6 @@
 // Calls between the interpreter and mapped code, which turn Slots into registers and back.
 #include "compiler/code/frames.h"
+#include "compiler/code/spaces.h"
 #include "runtime/classes/class.h"
 #include "runtime/hooks.h"
 #include "runtime/interpreter/interpreter.h"
@@ -72,6 +73,7 @@ void code_start(const void **runtime_table, TrapHandler on_trap) {
     runtime_table[ENTRY_DEOPTIMIZE] = mapped_deoptimize;
     runtime_table[ENTRY_POLL] = thread_poll;
     code_trap_handler = on_trap;
+    code_prepare_perf_map();
     hooks.call_compiled = call_compiled;
     hooks.enter_loop = enter_loop;
     hooks.walk_mapped = mapped_walk;
