@@ -197,7 +197,7 @@ void recorded_method_restore(const RecordedMethod *recorded, Method *method, Cla
         return;
     for (size_t i = 0; i < recorded->traps.count; i++) {
         const RecordedTrap *trap = &recorded->traps.items[i];
-        for (TrapReason reason = 0; reason < TRAP_REASON_COUNT; reason++)
+        for (int reason = 0; reason < TRAP_REASON_COUNT; reason++)
             if (strcmp(trap->reason, trap_reason_name(reason)) == 0)
                 traps_record(method, trap->bci, reason, trap->count);
     }

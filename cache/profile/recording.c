@@ -162,7 +162,7 @@ void recording_release(Recording *recording) {
     for (size_t i = 0; i < recording->classes.count; i++) {
         free(recording->classes.items[i].proxy_interfaces.items);
         free(recording->classes.items[i].reflective_uses.items);
-}
+    }
     for (size_t i = 0; i < recording->methods.count; i++) {
         RecordedMethod *method = &recording->methods.items[i];
         for (size_t site = 0; site < method->sites.count; site++)

@@ -27,7 +27,7 @@ typedef struct RecordedClass {
     RecordedLoader loader;
     bool is_initialized;
     Numbers proxy_interfaces; // for a proxy class, whose name means nothing: indexes of earlier classes
-    Numbers reflective_uses; // see snapshot_for_each_reflective_use
+    Numbers reflective_uses;  // see snapshot_for_each_reflective_use
 } RecordedClass;
 
 typedef struct RecordedSite {

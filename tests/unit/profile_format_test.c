@@ -6,7 +6,8 @@
 #include <string.h>
 
 static Recording example(void) {
-    Recording recording = {.launch = {{.mode = LAUNCH_JAR, .target = "app.jar"}, "/work"}, .boot_method_count = 1};
+    Recording recording = {.launch = {{.mode = LAUNCH_JAR, .target = "app.jar"}, "/work"},
+                           .boot_method_count = 1};
     VECTOR_PUSH(recording.classes, (RecordedClass){.name = "java/lang/Runnable", .hash = UINT64_MAX});
     RecordedClass proxy = {.name = "jdk/proxy1/$Proxy0", .loader = RECORDED_APPLICATION};
     VECTOR_PUSH(proxy.proxy_interfaces, 0);

@@ -40,7 +40,8 @@ static const struct {
     {"declaredFields", "privateGetDeclaredFields", "(Z)" FIELDS, false, field_accessors},
     {"declaredPublicFields", "privateGetDeclaredFields", "(Z)" FIELDS, true, field_accessors},
     {"publicFields", "privateGetPublicFields", "()" FIELDS, true, NULL},
-    {"declaredConstructors", "privateGetDeclaredConstructors", "(Z)" CONSTRUCTORS, false, constructor_accessors},
+    {"declaredConstructors", "privateGetDeclaredConstructors", "(Z)" CONSTRUCTORS, false,
+     constructor_accessors},
     {"publicConstructors", "privateGetDeclaredConstructors", "(Z)" CONSTRUCTORS, true, constructor_accessors},
 };
 
@@ -72,7 +73,8 @@ static void make_accessor(Thread *thread, Class *class, Ref member, const Access
         return;
     *class_state_address(class) = CLASS_INITIALIZED;
     Ref made =
-        call_java(thread, named_method(object_class(member), accessor->acquire, accessor->descriptor), member).ref;
+        call_java(thread, named_method(object_class(member), accessor->acquire, accessor->descriptor), member)
+            .ref;
     *class_state_address(class) = state;
     if (state != CLASS_INITIALIZED && made) {
         root_create(arena_permanent(), made);
