@@ -169,13 +169,11 @@ static Node *build_thread_member(Expansion *expansion, size_t offset) {
 static Node *build_box(Expansion *expansion) {
     Builder *builder = expansion->builder;
     BoxCache cache = box_cache(expansion->method->holder);
-    if (!cache.boxes)
-        return NULL;
     const Node *value = expansion->arguments[0];
-    if (node_is_constant(value) && (uint64_t)(value->bits - cache.low) < (uint64_t)array_length(cache.boxes))
-        return constant_of_value(builder->graph, TYPE_REFERENCE,
-                                 (Value){.ref = ARRAY_DATA(Ref, cache.boxes)[value->bits - cache.low]});
-    if (!builder->is_optimizing || may_catch(builder))
+    Ref shared = node_is_constant(value) ? box_cache_find(cache, value->bits) : 0;
+    if (shared)
+        return constant_of_value(builder->graph, TYPE_REFERENCE, (Value){.ref = shared});
+    if (!cache.boxes || !builder->is_optimizing || may_catch(builder))
         return NULL;
     Node *box = NODE(builder->graph, OP_BOX, TYPE_REFERENCE, expansion->arguments[0]);
     box->method = expansion->method;

@@ -6,10 +6,6 @@
 
 #include <string.h>
 
-static char *address_in(Ref object, int64_t offset) {
-    return object ? (char *)object_at(object) + offset : (char *)offset; // NOLINT(performance-no-int-to-ptr)
-}
-
 static uint64_t word_at(const void *address) {
     uint64_t word;
     memcpy(&word, address, sizeof word);
@@ -17,7 +13,7 @@ static uint64_t word_at(const void *address) {
 }
 
 void bulk_move_bytes(Ref source, int64_t source_offset, Ref target, int64_t target_offset, int64_t size) {
-    memmove(address_in(target, target_offset), address_in(source, source_offset), (size_t)size);
+    memmove(bulk_address(target, target_offset), bulk_address(source, source_offset), (size_t)size);
 }
 
 static bool elements_fit(const Ref *elements, int32_t count, const Class *component) {
@@ -38,8 +34,8 @@ int32_t bulk_copy_array(Ref source, int32_t source_index, Ref target, int32_t ta
     unsigned shift = type_size_shift(to->element_type);
     size_t size = (size_t)length << shift;
     int64_t start = array_data_offset(to->element_type);
-    char *input = address_in(source, start + ((int64_t)source_index << shift));
-    char *output = address_in(target, start + ((int64_t)target_index << shift));
+    char *input = bulk_address(source, start + ((int64_t)source_index << shift));
+    char *output = bulk_address(target, start + ((int64_t)target_index << shift));
     if (from == to || class_is_subtype(from, to)) {
         memmove(output, input, size);
     } else {
@@ -53,28 +49,6 @@ int32_t bulk_copy_array(Ref source, int32_t source_index, Ref target, int32_t ta
     if (to->element_type == TYPE_REFERENCE && size)
         card_mark_range(output, size);
     return 0;
-}
-
-// The index of the first byte that differs, or `size`.
-static size_t first_difference(const char *first, const char *second, size_t size) {
-    size_t at = 0;
-    while (at + 8 <= size && word_at(first + at) == word_at(second + at))
-        at += 8;
-    if (size >= 8) {
-        at = at + 8 <= size ? at : size - 8;
-        uint64_t difference = word_at(first + at) ^ word_at(second + at);
-        return difference ? at + (size_t)__builtin_ctzll(difference) / 8 : size;
-    }
-    while (at < size && first[at] == second[at])
-        at++;
-    return at;
-}
-
-int32_t bulk_mismatch(Ref first, int64_t first_offset, Ref second, int64_t second_offset, int32_t length,
-                      int32_t size_shift) {
-    size_t size = (size_t)length << size_shift;
-    size_t at = first_difference(address_in(first, first_offset), address_in(second, second_offset), size);
-    return at < size ? (int32_t)(at >> size_shift) : -1;
 }
 
 int32_t bulk_bytes_equal(Ref first, Ref second) {
@@ -91,23 +65,6 @@ int32_t bulk_index_of_byte(Ref bytes, int32_t value, int32_t start, int32_t end)
     const char *text = ARRAY_DATA(char, bytes);
     const char *found = memchr(text + start, value, (size_t)(end - start));
     return found ? (int32_t)(found - text) : -1;
-}
-
-int32_t bulk_index_of_bytes(Ref bytes, int32_t end, Ref pattern, int32_t pattern_length, int32_t start) {
-    if (pattern_length <= 0 || pattern_length > array_length(pattern) || (start | end) < 0 ||
-        end > array_length(bytes))
-        return BULK_DECLINED;
-    const char *text = ARRAY_DATA(char, bytes);
-    const char *wanted = ARRAY_DATA(char, pattern);
-    for (int32_t at = start, last = end - pattern_length; at <= last; at++) {
-        const char *found = memchr(text + at, wanted[0], (size_t)(last - at) + 1);
-        if (!found)
-            break;
-        at = (int32_t)(found - text);
-        if (first_difference(found, wanted, (size_t)pattern_length) == (size_t)pattern_length)
-            return at;
-    }
-    return -1;
 }
 
 int32_t bulk_count_positives(Ref bytes, int32_t start, int32_t length) {
@@ -140,45 +97,28 @@ int32_t bulk_inflate(Ref bytes, int32_t start, Ref characters, int32_t target_st
     return 0;
 }
 
-int32_t bulk_compress(Ref characters, int32_t start, Ref bytes, int32_t target_start, int32_t length) {
+// Stops at the first character above `highest`, which is 127 or 255.
+static int32_t narrow(Ref characters, int32_t start, Ref bytes, int32_t target_start, int32_t length,
+                      uint16_t highest) {
     if (!bulk_holds(characters, start, length) || !bulk_holds(bytes, target_start, length))
         return BULK_DECLINED;
     const uint16_t *input = ARRAY_DATA(uint16_t, characters) + start;
     uint8_t *output = ARRAY_DATA(uint8_t, bytes) + target_start;
     int32_t i = 0;
-    for (; i <= length - 8 && !((word_at(input + i) | word_at(input + i + 4)) & 0xFF00FF00FF00FF00); i += 8)
+    for (; i <= length - 8 &&
+           !((word_at(input + i) | word_at(input + i + 4)) & ~(highest * 0x0001000100010001ULL));
+         i += 8)
         *(EightBytes *)(output + i) =
             __builtin_convertvector(*(const EightCharacters *)(input + i), EightBytes);
-    for (; i < length && input[i] <= UINT8_MAX; i++)
+    for (; i < length && input[i] <= highest; i++)
         output[i] = (uint8_t)input[i];
     return i;
 }
 
-static inline __attribute__((always_inline)) uint32_t element_at(const char *data, int32_t index,
-                                                                 BasicType type) {
-    return (uint32_t)value_load(data + ((size_t)index << type_size_shift(type)), type).i;
+int32_t bulk_compress(Ref characters, int32_t start, Ref bytes, int32_t target_start, int32_t length) {
+    return narrow(characters, start, bytes, target_start, length, UINT8_MAX);
 }
 
-// Four elements a turn, so that only one multiplication waits for the one before.
-static inline __attribute__((always_inline)) uint32_t hash_elements(const char *data, int32_t at, int32_t end,
-                                                                    uint32_t hash, BasicType type) {
-    for (; at <= end - 4; at += 4)
-        hash = hash * (31 * 31 * 31 * 31) + element_at(data, at, type) * (31 * 31 * 31) +
-               element_at(data, at + 1, type) * (31 * 31) + element_at(data, at + 2, type) * 31 +
-               element_at(data, at + 3, type);
-    for (; at < end; at++)
-        hash = hash * 31 + element_at(data, at, type);
-    return hash;
-}
-
-int32_t bulk_hash(Ref array, int32_t start, int32_t length, int32_t initial, int32_t type) {
-    const char *data = ARRAY_DATA(char, array);
-    uint32_t hash = (uint32_t)initial;
-    switch (type) {
-    case TYPE_BOOLEAN: return (int32_t)hash_elements(data, start, start + length, hash, TYPE_BOOLEAN);
-    case TYPE_BYTE: return (int32_t)hash_elements(data, start, start + length, hash, TYPE_BYTE);
-    case TYPE_CHAR: return (int32_t)hash_elements(data, start, start + length, hash, TYPE_CHAR);
-    case TYPE_SHORT: return (int32_t)hash_elements(data, start, start + length, hash, TYPE_SHORT);
-    default: return (int32_t)hash_elements(data, start, start + length, hash, TYPE_INT);
-    }
+int32_t bulk_encode_ascii(Ref characters, int32_t start, Ref bytes, int32_t target_start, int32_t length) {
+    return narrow(characters, start, bytes, target_start, length, INT8_MAX);
 }

@@ -12,7 +12,11 @@ static inline bool bulk_holds(Ref array, int64_t start, int64_t length) {
     return start >= 0 && length >= 0 && start + length <= array_length(array);
 }
 
-// An object may be null, and its offset is then an address.
+// An object may be null here and in the next two, and its offset is then an address.
+static inline char *bulk_address(Ref object, int64_t offset) {
+    return object ? (char *)object_at(object) + offset : (char *)offset; // NOLINT(performance-no-int-to-ptr)
+}
+
 void bulk_move_bytes(Ref source, int64_t source_offset, Ref target, int64_t target_offset, int64_t size);
 int32_t bulk_mismatch(Ref first, int64_t first_offset, Ref second, int64_t second_offset, int32_t length,
                       int32_t size_shift);
@@ -20,7 +24,11 @@ int32_t bulk_mismatch(Ref first, int64_t first_offset, Ref second, int64_t secon
 // These can decline.
 int32_t bulk_copy_array(Ref source, int32_t source_index, Ref target, int32_t target_index, int32_t length);
 int32_t bulk_index_of_byte(Ref bytes, int32_t value, int32_t start, int32_t end);
-int32_t bulk_index_of_bytes(Ref bytes, int32_t end, Ref pattern, int32_t pattern_length, int32_t start);
+int32_t bulk_index_of_bytes(Ref text, int32_t end, Ref pattern, int32_t length, int32_t start);
+int32_t bulk_index_of_wide_char(Ref text, int32_t value, int32_t start, int32_t end);
+int32_t bulk_index_of_wide(Ref text, int32_t end, Ref pattern, int32_t length, int32_t start);
+int32_t bulk_index_of_bytes_in_wide(Ref text, int32_t end, Ref pattern, int32_t length, int32_t start);
+int32_t bulk_encode_ascii(Ref characters, int32_t start, Ref bytes, int32_t target_start, int32_t length);
 int32_t bulk_count_positives(Ref bytes, int32_t start, int32_t length);
 int32_t bulk_inflate(Ref bytes, int32_t start, Ref characters, int32_t target_start, int32_t length);
 int32_t bulk_compress(Ref characters, int32_t start, Ref bytes, int32_t target_start, int32_t length);

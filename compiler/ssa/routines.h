@@ -40,6 +40,10 @@ typedef enum RoutineEffect {
     X(BYTES_EQUAL, bulk_bytes_equal, READS) \
     X(INDEX_OF_BYTE, bulk_index_of_byte, READS) \
     X(INDEX_OF_BYTES, bulk_index_of_bytes, READS) \
+    X(INDEX_OF_WIDE_CHAR, bulk_index_of_wide_char, READS) \
+    X(INDEX_OF_WIDE, bulk_index_of_wide, READS) \
+    X(INDEX_OF_BYTES_IN_WIDE, bulk_index_of_bytes_in_wide, READS) \
+    X(ENCODE_ASCII, bulk_encode_ascii, ELEMENTS) \
     X(COUNT_POSITIVES, bulk_count_positives, READS) \
     X(INFLATE, bulk_inflate, ELEMENTS) \
     X(COMPRESS, bulk_compress, ELEMENTS) \

@@ -70,6 +70,10 @@ typedef enum Intrinsic {
     INTRINSIC_BYTES_EQUAL,
     INTRINSIC_INDEX_OF_BYTE,
     INTRINSIC_INDEX_OF_BYTES,
+    INTRINSIC_INDEX_OF_WIDE_CHAR,
+    INTRINSIC_INDEX_OF_WIDE,
+    INTRINSIC_INDEX_OF_BYTES_IN_WIDE,
+    INTRINSIC_ENCODE_ASCII,
     INTRINSIC_COUNT_POSITIVES,
     INTRINSIC_INFLATE,
     INTRINSIC_COMPRESS,
@@ -115,6 +119,12 @@ typedef struct BoxCache {
 
 // For a class with an INTRINSIC_BOX.
 BoxCache box_cache(const Class *class);
+
+// Null if the value has none.
+static inline Ref box_cache_find(BoxCache cache, int64_t value) {
+    bool has_box = cache.boxes && (uint64_t)(value - cache.low) < (uint64_t)array_length(cache.boxes);
+    return has_box ? ARRAY_DATA(Ref, cache.boxes)[value - cache.low] : 0;
+}
 
 // The array that an intrinsic works on in place of its receiver, or NULL if it needs nothing of that.
 Field *intrinsic_receiver_field(const Method *method);

@@ -36,7 +36,7 @@ public class RandomProgram {
 
     String integer(int depth) {
         if (depth-- <= 0)
-            return pick("a", "b", "c", "n", "a", "b", counter(), pick(INTS), pick(INTS), "p.x", "q.x", "r.small", "total", "pair[0]", "pair[1]");
+            return pick("a", "b", "c", "n", "a", "b", counter(), pick(INTS), pick(INTS), "p.x", "q.x", "r.small", "total", "u.x", "v.x++", "pair[0]", "pair[1]");
         return switch (random.nextInt(22)) {
             case 0, 1, 2, 3 -> "(" + integer(depth) + pick(" + ", " - ", " * ", " & ", " | ", " ^ ", " + ", " - ") + integer(depth) + ")";
             case 4 -> "(" + integer(depth) + pick(" << ", " >> ", " >>> ") + integer(depth) + ")";
@@ -89,7 +89,7 @@ public class RandomProgram {
             case 5 -> floating(depth) + relation + floating(0);
             case 6 -> point() + pick(" == ", " != ") + pick("null", point());
             case 7 -> pick("any instanceof Point", "any instanceof Shape", "shape instanceof Square", "any instanceof int[]", "isOdd(" + integer(0) + ")");
-            case 8 -> pick("wild", "!wild", "n > 9");
+            case 8 -> pick("wild", "!wild", "n > 9", "u == v");
             case 9 -> "!(" + condition(depth - 1) + ")";
             default -> "(" + condition(depth - 1) + pick(" && ", " || ") + condition(depth - 1) + ")";
         };
@@ -132,10 +132,10 @@ public class RandomProgram {
             case 8 -> "bytes[" + index() + "] = (byte) " + integer(1);
             case 9, 10 -> point() + ".x = " + integer(2);
             case 11 -> point() + ".small = (short) " + integer(1);
-            case 12 -> pick("q = new Point(" + integer(1) + ")", "r = " + point(), "p.next = " + pick("q", "r", "new Point(b)"));
+            case 12 -> pick("q = new Point(" + integer(1) + ")", "r = " + point(), "u = new Point(u.x + " + integer(0) + ")", "v = new Point(u.x)", pick("u = v", "v = u"), "p.next = " + pick("q", "r", "new Point(b)"));
             case 13 -> "pair[" + pick("0", "1") + "] = " + integer(1);
-            case 14 -> "box = (int) " + integer(1);
-            case 15 -> "if (wild && " + condition(0) + ") " + pick("shared = p", "shared = q", "any = pair", "any = box", "any = null", "other = pair");
+            case 14, 18 -> pick("box = (int) " + integer(1), "box += " + pick("1", "a"), "box = 5", "u = new Point(u.x + 1)");
+            case 15 -> "if (wild && " + condition(0) + ") " + pick("shared = p", "shared = q", "any = pair", "any = box", "any = null", "shared = u", "other = pair");
             case 16 -> "System.arraycopy(ints, " + index() + ", " + pick("ints", "other") + ", " + pick("0", "1", "n") + ", " + pick("2", "n", "0") + ")";
             case 17 -> "objects[" + pick("0", "1") + "] = " + pick("any", "text", "r", "null");
             default -> "c = c * 31 + " + integer(1);
@@ -167,10 +167,10 @@ public class RandomProgram {
         return """
             static int small%1$d(int a, Point p) { p.x += %2$s; return a > %3$s ? p.x : a %4$s p.small; }
             static long method%1$d(int a, int b, int n, long l, double d, int[] ints, int[] other, Point r, Shape shape, Object any, Object[] objects, boolean wild) {
-                int c = 0; long m = l * 3; Point p = new Point(a), q = new Point(b); int[] pair = {a, b}; Integer box = b;
+                int c = 0; long m = l * 3; Point p = new Point(a), q = new Point(b), u = new Point(n), v = new Point(3); int[] pair = {a, b}; Integer box = b;
                 p.next = %5$s;
                 %6$s
-                return c + 3L * a + 5L * b + l + 7 * m + Double.hashCode(d) + p.x + 11 * p.y + 13L * q.x + p.small + pair[0] + 17L * pair[1] + box;
+                return c + 3L * a + 5L * b + l + 7 * m + Double.hashCode(d) + p.x + 11 * p.y + 13L * q.x + p.small + pair[0] + 17L * pair[1] + box + 19L * u.x + v.x;
             }
             """.formatted(method, pick(INTS), pick(INTS), pick("+", "^", "*"), pick("q", "r", "new Point(n)"), block(3) + block(2));
     }

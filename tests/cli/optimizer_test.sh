@@ -38,6 +38,7 @@ public class Subject {
 
     static int nested(int a) { return ((Pair) new Pair(new Pair(null, a), 1).first()).second(); }
     static int locked(int a) { var object = new Subject(); synchronized (object) { return object.field += a; } }
+    static int carried(int a) { Pair p = new Pair(null, 0); for (int i = 0; i < a % 9; i++) p = new Pair(null, p.second() + i); return p.second(); }
     static int boxed(int a) { Integer box = a; return box + 1; }
     int stored(int a) { field = a; return a % 100 == 0 ? field : -field; }
     static int chosen(int a) { return (a & 1) == 0 ? a + 1 : 7; }
@@ -47,11 +48,12 @@ public class Subject {
     public static void main(String[] args) {
         var subject = new Subject();
         for (int i = 0; i < 3000; i++)
-            subject.field += nested(i) + locked(i) + boxed(i) + subject.stored(i) + chosen(i) + whole(subject.data) + subject.part();
+            subject.field += nested(i) + locked(i) + carried(i) + boxed(i) + subject.stored(i) + chosen(i) + whole(subject.data) + subject.part();
     }
 }
 END
     expect_removed escape nested count '= NEW'
+    expect_removed escape carried count '= NEW'
     expect_removed escape locked count ' LOCK'
     expect_removed loads stored count LOAD_FIELD
     expect_removed select chosen count BRANCH

@@ -34,7 +34,7 @@ public class Intrinsics {
     }
 
     static String text(Random random) {
-        char[] characters = new char[random.nextInt(40)];
+        char[] characters = new char[random.nextInt(random.nextInt(10) == 0 ? 300 : 50)];
         for (int i = 0; i < characters.length; i++)
             characters[i] = random.nextInt(50) > 1 ? (char) ('a' + random.nextInt(3)) : random.nextBoolean() ? '\u00E9' : '\u20AC';
         return new String(characters);
@@ -147,10 +147,11 @@ public class Intrinsics {
             part = part.substring(0, Math.min(part.length(), random.nextInt(4)));
             return new Object[] {text, text.indexOf(part, position(turn, random)), text.indexOf('c', position(turn, random)), text.toCharArray(),
                 text.equals(new String(text.toCharArray())), text.compareTo(part), text.startsWith(part), text.getBytes(StandardCharsets.UTF_8),
+                Arrays.hashCode(bytes(random)), StandardCharsets.US_ASCII.encode(CharBuffer.wrap(text.toCharArray())), text.indexOf("a\u20AC"),
                 new StringBuilder(text).reverse().toString()};
         });
         check("mismatch", (turn, random) -> {
-            short[] first = new short[random.nextInt(40) + 1];
+            short[] first = new short[random.nextInt(turn % 9 == 0 ? 400 : 40) + 1];
             for (int i = 0; i < first.length; i++)
                 first[i] = (short) random.nextInt();
             short[] second = first.clone();
