@@ -129,7 +129,7 @@ static void build_block(Builder *builder, ShapeBlock *block) {
         open_loop(builder, entry);
     const uint8_t *code = scope->method->code;
     for (uint32_t bci = block->start; bci < block->end && !builder_is_dead(builder);
-         bci += bytecode_length(code, bci)) {
+         bci = next_bci(code, bci)) {
         begin_instruction(scope, bci);
         build_instruction(builder);
     }

@@ -43,7 +43,7 @@ static bool is_trivial(const Method *method) {
         method->access_flags & ACC_SYNCHRONIZED)
         return false;
     unsigned calls = 0;
-    for (uint32_t bci = 0; bci < method->code_length; bci += bytecode_length(method->code, bci)) {
+    for (uint32_t bci = 0; bci < method->code_length; bci = next_bci(method->code, bci)) {
         Bytecode opcode = method->code[bci];
         if (opcode >= BYTECODE_INVOKEDYNAMIC && opcode <= BYTECODE_ANEWARRAY)
             return false;

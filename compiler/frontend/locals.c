@@ -3,31 +3,6 @@
 
 #include <string.h>
 
-LocalAccess local_access(const uint8_t *instruction) {
-    static const BasicType types[] = {TYPE_INT, TYPE_LONG, TYPE_FLOAT, TYPE_DOUBLE, TYPE_REFERENCE};
-    bool is_wide = instruction[0] == BYTECODE_WIDE;
-    Bytecode opcode = instruction[is_wide];
-    bool is_store = opcode >= BYTECODE_ISTORE;
-    LocalAccess access = {.type = TYPE_INT, .reads = !is_store, .writes = is_store};
-    switch (opcode) {
-    case BYTECODE_ILOAD_0 ... BYTECODE_ALOAD_3:
-    case BYTECODE_ISTORE_0 ... BYTECODE_ASTORE_3: {
-        unsigned form = opcode - (is_store ? BYTECODE_ISTORE_0 : BYTECODE_ILOAD_0);
-        access.slot = form % 4;
-        access.type = types[form / 4];
-        return access;
-    }
-    case BYTECODE_ILOAD ... BYTECODE_ALOAD:
-    case BYTECODE_ISTORE ... BYTECODE_ASTORE:
-        access.type = types[opcode - (is_store ? BYTECODE_ISTORE : BYTECODE_ILOAD)];
-        break;
-    case BYTECODE_IINC: access.reads = true; break;
-    default: return (LocalAccess){0};
-    }
-    access.slot = is_wide ? read_u16(instruction + 2) : instruction[1];
-    return access;
-}
-
 static void add_local(uint64_t *set, unsigned slot) {
     set[slot / 64] |= 1ULL << slot % 64;
 }
@@ -49,7 +24,7 @@ static bool update_block(Shape *shape, const ShapeBlock *block, uint64_t *scratc
                 shape_live_at(shape, block->successors.items[i]->start));
     }
     uint32_t count = 0;
-    for (uint32_t bci = block->start; bci < block->end; bci += bytecode_length(code, bci))
+    for (uint32_t bci = block->start; bci < block->end; bci = next_bci(code, bci))
         bcis[count++] = (uint16_t)bci;
     bool has_changed = false;
     while (count--) {
@@ -93,7 +68,7 @@ void shape_find_assigned_locals(Shape *shape) {
     for (uint32_t i = 0; i < shape->blocks.count; i++) {
         ShapeBlock *block = shape->blocks.items[i];
         ShapeBlock *header = block->is_loop_header ? block : block->header;
-        for (uint32_t bci = block->start; header && bci < block->end; bci += bytecode_length(code, bci)) {
+        for (uint32_t bci = block->start; header && bci < block->end; bci = next_bci(code, bci)) {
             LocalAccess access = local_access(code + bci);
             if (access.writes)
                 add_local(header->assigned, access.slot);
@@ -110,7 +85,7 @@ static BasicType find_read(const Shape *shape, const ShapeBlock *block, unsigned
     is_visited[block->index] = true;
     const uint8_t *code = shape->method->code;
     uint32_t first = 0;
-    for (uint32_t bci = block->start; bci < block->end; bci += bytecode_length(code, bci)) {
+    for (uint32_t bci = block->start; bci < block->end; bci = next_bci(code, bci)) {
         LocalAccess access = local_access(code + bci);
         if (access.reads && access.slot == slot)
             return access.type;

@@ -66,7 +66,7 @@ static bool mark_starts(const Method *method, uint32_t entry_bci, uint16_t *star
     for (uint32_t bci = 0, next; bci < method->code_length; bci = next) {
         if (code[bci] == BYTECODE_JSR || code[bci] == BYTECODE_JSR_W)
             return false;
-        next = bci + bytecode_length(code, bci);
+        next = next_bci(code, bci);
         uint32_t count = target_count(code, bci);
         for (uint32_t i = 0; i < count; i++)
             starts[target_of(code, bci, i)] = 1;
@@ -85,7 +85,7 @@ static void connect_block(Shape *shape, ShapeBlock *block, ShapeBlock *blocks, c
     const uint8_t *code = method->code;
     uint32_t last = block->start;
     bool throws = false;
-    for (uint32_t bci = block->start; bci < block->end; bci += bytecode_length(code, bci)) {
+    for (uint32_t bci = block->start; bci < block->end; bci = next_bci(code, bci)) {
         throws |= can_throw(code[bci]);
         last = bci;
     }

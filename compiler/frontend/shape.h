@@ -54,6 +54,11 @@ static inline ShapeBlock *shape_handler(const ShapeBlock *block, uint32_t index)
     return block->successors.items[block->successors.count - block->handlers.count + index];
 }
 
+static inline uint32_t next_bci(const uint8_t *code, uint32_t bci) {
+    int8_t length = bytecode_info[code[bci]].length;
+    return bci + (LIKELY(length) ? (uint32_t)length : bytecode_length(code, bci));
+}
+
 // What an instruction does with a local. iinc both reads and writes.
 typedef struct LocalAccess {
     uint16_t slot;
@@ -61,7 +66,30 @@ typedef struct LocalAccess {
     bool reads, writes;
 } LocalAccess;
 
-LocalAccess local_access(const uint8_t *instruction);
+static inline LocalAccess local_access(const uint8_t *instruction) {
+    static const BasicType types[] = {TYPE_INT, TYPE_LONG, TYPE_FLOAT, TYPE_DOUBLE, TYPE_REFERENCE};
+    bool is_wide = instruction[0] == BYTECODE_WIDE;
+    Bytecode opcode = instruction[is_wide];
+    bool is_store = opcode >= BYTECODE_ISTORE;
+    LocalAccess access = {.type = TYPE_INT, .reads = !is_store, .writes = is_store};
+    switch (opcode) {
+    case BYTECODE_ILOAD_0 ... BYTECODE_ALOAD_3:
+    case BYTECODE_ISTORE_0 ... BYTECODE_ASTORE_3: {
+        unsigned form = opcode - (is_store ? BYTECODE_ISTORE_0 : BYTECODE_ILOAD_0);
+        access.slot = form % 4;
+        access.type = types[form / 4];
+        return access;
+    }
+    case BYTECODE_ILOAD ... BYTECODE_ALOAD:
+    case BYTECODE_ISTORE ... BYTECODE_ASTORE:
+        access.type = types[opcode - (is_store ? BYTECODE_ISTORE : BYTECODE_ILOAD)];
+        break;
+    case BYTECODE_IINC: access.reads = true; break;
+    default: return (LocalAccess){0};
+    }
+    access.slot = is_wide ? read_u16(instruction + 2) : instruction[1];
+    return access;
+}
 
 // The cases of a tableswitch or lookupswitch.
 uint32_t switch_case_count(const uint8_t *code, uint32_t bci);

@@ -1,4 +1,7 @@
 // Removes phis that merge only one value, and every node that no effect depends on.
+//
+// On its way it follows all forwarding pointers and counts the uses, so it leaves nothing to bring up to
+// date.
 #include "compiler/passes/passes.h"
 
 typedef struct Marking {
@@ -15,13 +18,19 @@ static bool is_needed(const Node *node) {
            node->op == OP_PARAMETER;
 }
 
-static void mark_use(Node **use, void *context) {
-    Marking *marking = context;
-    Node *node = *use = node_resolve(*use);
-    if (node->mark != marking->mark && !node_has(node, OP_IS_FLOATING)) {
-        node->mark = marking->mark;
+static void mark_node(Marking *marking, Node *node) {
+    if (node->mark == marking->mark || node_has(node, OP_IS_FLOATING))
+        return;
+    node->mark = marking->mark;
+    node->use_count = 0;
+    if (node->input_count || node->state)
         LIST_PUSH(marking->graph->compilation, marking->pending, node);
-    }
+}
+
+static void mark_use(Node **use, void *context) {
+    *use = node_resolve(*use);
+    mark_node(context, *use);
+    (*use)->use_count++;
 }
 
 static bool remove_trivial_phis(Graph *graph) {
@@ -38,15 +47,14 @@ static bool remove_trivial_phis(Graph *graph) {
 }
 
 Change pass_remove_dead_code(Graph *graph) {
-    Change change = CHANGED_NOTHING;
     while (remove_trivial_phis(graph))
-        change = CHANGED_NODES;
+        continue;
     Marking marking = {.graph = graph, .mark = graph_new_mark(graph)};
     FOR_EACH_BLOCK(block, graph) {
         state_visit_uses(block->entry_state, marking.mark, mark_use, &marking);
         FOR_EACH_NODE(node, block) {
             if (is_needed(node))
-                mark_use(&node, &marking);
+                mark_node(&marking, node);
             while (marking.pending.count)
                 node_visit_uses(marking.pending.items[--marking.pending.count], marking.mark, mark_use,
                                 &marking);
@@ -54,9 +62,7 @@ Change pass_remove_dead_code(Graph *graph) {
     }
     FOR_EACH_BLOCK(block, graph)
         FOR_EACH_NODE(node, block)
-            if (node->mark != marking.mark) {
+            if (node->mark != marking.mark)
                 node_replace(node, NULL);
-                change = CHANGED_NODES;
-            }
-    return change;
+    return CHANGED_NOTHING;
 }

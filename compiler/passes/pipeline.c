@@ -88,7 +88,7 @@ static void run(Pipeline *pipeline, const char *name, Change (*pass)(Graph *grap
         pipeline->is_simplified = change != CHANGED_EDGES;
     } else {
         pipeline->was_fruitful = change != CHANGED_NOTHING;
-        pipeline->is_simplified &= !pipeline->was_fruitful || pass == pass_remove_dead_code;
+        pipeline->is_simplified &= !pipeline->was_fruitful;
     }
     inspect(graph, name);
     thread_poll(graph->compilation->thread);
@@ -96,7 +96,9 @@ static void run(Pipeline *pipeline, const char *name, Change (*pass)(Graph *grap
 
 void ssa_optimize(Graph *graph) {
     Pipeline pipeline = {.graph = graph};
-    graph_update(graph);
+    // The passes of quick code can do without.
+    if (graph->compilation->tier == TIER_OPTIMIZED || VerifyIR)
+        graph_update(graph);
     inspect(graph, "build");
 #define X(name, pass, properties) run(&pipeline, name, pass, properties);
     PIPELINE(X)
