@@ -232,6 +232,7 @@ void java_thread_finish(Thread *thread) {
         report_uncaught(thread);
     call_java(thread, exit_method, thread->carrier);
     thread->exception = 0;
+    monitors_abandon(thread);
     count_live(thread->carrier, -1);
     monitor_enter(thread, thread->carrier);
     java_thread_set_status(thread, JAVA_THREAD_TERMINATED);

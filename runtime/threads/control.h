@@ -25,8 +25,9 @@ typedef struct ThreadControl {
     bool is_listed; // it has stacks that the collector must visit
     bool is_fiber;
     bool wants_sample;
-    bool has_permit;     // of LockSupport
-    bool keeps_vm_alive; // a Java thread that is not a daemon
+    bool has_permit;      // of LockSupport
+    bool keeps_vm_alive;  // a Java thread that is not a daemon
+    bool may_leave_locks; // C code has entered a monitor, and need not exit it
     StackAge stack_age;
     uint32_t sleep_state; // a SleepState, and a futex
     uint32_t pins;

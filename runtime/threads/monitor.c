@@ -227,9 +227,24 @@ void monitor_enter(Thread *thread, Ref object) {
 }
 
 void monitor_enter_pinned(Thread *thread, Ref object) {
+    thread->control->may_leave_locks = true;
+    inflate(object); // so that monitors_abandon can find it
     thread_pin(thread);
     monitor_enter(thread, object);
     thread_unpin(thread);
+}
+
+void monitors_abandon(Thread *thread) {
+    if (!thread->control->may_leave_locks)
+        return;
+    pthread_mutex_lock(&table_lock);
+    for (uint32_t index = 1; index < monitor_limit; index++) {
+        if (is_owner(thread, &monitors[index])) {
+            monitors[index].entries = 0;
+            release(&monitors[index]);
+        }
+    }
+    pthread_mutex_unlock(&table_lock);
 }
 
 bool monitor_exit(Thread *thread, Ref object) {

@@ -8,6 +8,9 @@
 bool monitor_wait(Thread *thread, Ref object, const Deadline *deadline);
 void monitor_notify(Thread *thread, Ref object, bool all); // never collects
 
+// For a thread that ends: releases what native code has left locked. Never collects.
+void monitors_abandon(Thread *thread);
+
 // In a safepoint: the thread that holds the object's lock, and the object that a thread is blocked on or
 // waits on. Either may be null.
 Thread *monitor_owner(Ref object);
