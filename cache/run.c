@@ -11,6 +11,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 typedef struct Start {
@@ -69,14 +70,34 @@ static Image *choose_image(const RunRequest *request, bool has_usual_address) {
     return base || !may_use_one || !has_usual_address ? base : choose_core_image();
 }
 
+static bool is_plain_folder(const char *path) {
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-";
+    return strlen(path) > 1 && strspn(path, plain) == strlen(path);
+}
+
+// A bundle is always found moved, but its files are all in its folder and none is a symbolic link.
+static bool keeps_jars_when_moved(const ImageHeader *header, const Move *move) {
+    if (!header->conditions.is_bundled || !header->conditions.class_path)
+        return false;
+    for (size_t i = 0; i < header->class_path_entries.count; i++)
+        if (strchr(header->class_path_entries.items[i], '\0')[-1] == '/')
+            return false;
+    return is_plain_folder(move->from) && is_plain_folder(move->to);
+}
+
 static void resume_jdk(Thread *thread, const Image *image) {
     const ImageHeader *header = &image->header;
     const Move *move = image_move(image);
+    java_thread_rebind_main(thread);
+    if (move && keeps_jars_when_moved(header, move)) {
+        snapshot_refresh(thread, &(Refresh){.old_folder = move->from, .new_folder = move->to});
+        return;
+    }
     TextList moved = {0};
     for (size_t i = 0; move && i < header->class_path_entries.count; i++)
         VECTOR_PUSH(moved, path_after_move(move, header->class_path_entries.items[i]));
-    java_thread_rebind_main(thread);
-    snapshot_refresh(thread, &(Refresh){move || !header->conditions.class_path, moved.items});
+    snapshot_refresh(thread, &(Refresh){.class_path_changed = move || !header->conditions.class_path,
+                                        .moved_entries = moved.items});
     for (size_t i = 0; i < moved.count; i++)
         free(moved.items[i]);
     free(moved.items);

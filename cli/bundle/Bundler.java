@@ -29,6 +29,9 @@ public final class Bundler {
     private static final String ADD_MODULES = "--add-modules=";
     private static final List<String> OPTIONS_WITH_PATHS =
         List.of("--patch-module", "--upgrade-module-path", "-Xbootclasspath");
+    /** HotSpot, and what only it and its launcher use. */
+    private static final List<String> ONLY_FOR_HOTSPOT =
+        List.of("server", "jvm.cfg", "classlist", "jexec", "libjsig.so", "libsimdsort.so", "libsplashscreen.so");
 
     private final Map<String, List<String>> job = new HashMap<>();
     private final NeededModules modules = new NeededModules();
@@ -126,7 +129,7 @@ public final class Bundler {
 
         if (get("module") != null)
             modules.addIfInJdk(get("module").split("/")[0]);
-        all("recorded").forEach(modules::addClass);
+        all("recorded").forEach(modules::addRecordedClass);
         modules.addReferencesIn(folder);
         return words;
     }
@@ -139,7 +142,8 @@ public final class Bundler {
                       "--no-man-pages", "--strip-native-commands", "--output", folder.toString()) != 0)
             throw new Refusal("jlink failed on the JDK in " + System.getProperty("java.home") + ": " +
                               report.toString().strip());
-        Trees.delete(folder.resolve("lib/server")); // HotSpot
+        for (String name : ONLY_FOR_HOTSPOT)
+            Trees.delete(folder.resolve("lib").resolve(name));
     }
 
     private void buildImage(Path bundle, List<String> launch) throws IOException, InterruptedException {

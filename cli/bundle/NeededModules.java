@@ -53,8 +53,14 @@ final class NeededModules {
                 names.add(module);
     }
 
+    /** Every lookup of locale data loads that module's providers, but only some go on to load its data. */
+    void addRecordedClass(String name) {
+        if (!name.matches("sun/util/resources/(cldr/)?provider/.*"))
+            addClass(name);
+    }
+
     /** The name has slashes. */
-    void addClass(String name) {
+    private void addClass(String name) {
         String module = modulesByPackage.get(name.substring(0, Math.max(0, name.lastIndexOf('/'))));
         if (module != null)
             names.add(module);

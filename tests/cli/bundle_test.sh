@@ -18,6 +18,10 @@ public class Main {
         System.out.println(new ProcessBuilder("/bin/sh", "-c", "exit 3").start().waitFor());
         System.out.println(java.net.InetAddress.getLoopbackAddress() + " " + java.util.Currency.getInstance("EUR"));
         System.out.println(Path.of(System.getProperty("java.home")).getParent().getFileName());
+        String home = Path.of(System.getProperty("java.home")).getParent().toUri().toURL().getPath();
+        for (var url : new java.net.URL[] {Main.class.getResource("Main.class"), Main.class.getResource("Untrained.class"),
+                                           Main.class.getProtectionDomain().getCodeSource().getLocation()})
+            System.out.println(url.toString().replace(home, "HOME/") + " " + (url.openStream().read() > 0));
         System.out.println(ModuleLayer.boot().findModule("java.sql").isPresent() + " "
                            + ModuleLayer.boot().findModule("java.prefs").isPresent());
     }
@@ -31,13 +35,22 @@ JAVA
 
     mkdir "mo ved" && (cd "mo ved" && "$JAVA_HOME/bin/jar" xf ../app.zip && chmod +x bootstrap jdk/lib/jspawnhelper)
     [[ -f "mo ved/jdk/legal/java.base/LICENSE" && ! -e "mo ved/jdk/lib/server" ]] || fail "$(ls -R "mo ved/jdk")"
-    ln -s "mo ved/bootstrap" tool
+    expect_bundle_to_run "mo ved"
+    mv "mo ved" plain
+    expect_bundle_to_run plain
+}
+
+expect_bundle_to_run() {
+    ln -sf "$1/bootstrap" tool
     expect_output "hello --help,@a
 Europe/Paris true
 at INFO
 3
 localhost/127.0.0.1 EUR
-mo ved
+$1
+jar:file:HOME/app/app.jar!/Main.class true
+jar:file:HOME/app/other.jar!/Untrained.class true
+file:HOME/app/app.jar true
 true false" env -i JDK_JAVA_OPTIONS=--require-image ./tool --help @a
 }
 

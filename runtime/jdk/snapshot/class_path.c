@@ -15,6 +15,17 @@
 static JDK_FIELD(class_path_field, "jdk/internal/loader/BuiltinClassLoader", "ucp", "L" URL_CLASS_PATH ";");
 static JDK_METHOD(create_class_path, URL_CLASS_PATH, "<init>", "(Ljava/lang/String;Z)V");
 static JDK_METHOD(file_url, URL_CLASS_PATH, "toFileURL", "(Ljava/lang/String;)Ljava/net/URL;");
+static JDK_CLASS(url_class, "java/net/URL");
+static JDK_FIELD(url_hash_field, "java/net/URL", "hashCode", "I");
+
+// A field that holds the path of an entry, or a part of a URL with that path.
+typedef struct PathField {
+    struct PathField *next;
+    Root holder;
+    uint32_t offset;
+} PathField;
+
+static PathField *path_fields SAVED;
 
 // For each entry of the opened class path, the URL that its classes' code source and packages share.
 static Root *locations SAVED;
@@ -29,8 +40,21 @@ static Ref application_class_path(void) {
     return object_get_ref(*snapshot_application_loader()->object, class_path_field);
 }
 
+static void note_path_field(Root holder, const char *name) {
+    PathField *field = arena_allocate(arena_permanent(), sizeof *field);
+    *field = (PathField){path_fields, holder, named_field(object_class(*holder), name)->offset};
+    path_fields = field;
+}
+
+static Root note_url(Ref url) {
+    Root holder = root_create(arena_permanent(), url);
+    note_path_field(holder, "file");
+    note_path_field(holder, "path");
+    return holder;
+}
+
 static void add_entry(Thread *thread, Opening *opening, Ref url) {
-    Root location = root_create(arena_permanent(), url);
+    Root location = note_url(url);
     AUTO_FREE char *protocol = string_to_text(named_get(url, "protocol"));
     if (strcmp(protocol, "file") != 0)
         fail("cannot build an image with a %s: URL on the class path", protocol);
@@ -69,6 +93,10 @@ OpenedClassPath snapshot_open_class_path(Thread *thread) {
     Handle loader = handle_new(thread, 0);
     for (int32_t i = 0; (*loader = call_java(thread, open, *class_path, i).ref); i++) {
         opening.result.has_signed_jar |= is_signed(*loader);
+        if (reads_jar(*loader)) {
+            note_url(named_get(*loader, "base"));
+            note_path_field(root_create(arena_permanent(), named_get(*loader, "jar")), "filePath");
+        }
         // A manifest's entries are parsed anew by each call, so the loader's own URL is another object.
         add_entry(thread, &opening, named_get(*loader, reads_jar(*loader) ? "csu" : "base"));
         add_entries(thread, &opening, named_call(thread, *loader, "getClassPath", "()[Ljava/net/URL;").ref);
@@ -136,10 +164,26 @@ static void move_location(Thread *thread, Root location, const char *path) {
     card_mark(object_at(*location));
 }
 
+static void change_folder(Thread *thread, const PathField *field, const Refresh *refresh) {
+    AUTO_FREE char *text = string_to_text(object_get_ref(*field->holder, field->offset));
+    const char *found = strstr(text, refresh->old_folder);
+    if (!found)
+        return;
+    AUTO_FREE char *changed = format_text("%.*s%s%s", (int)(found - text), text, refresh->new_folder,
+                                          found + strlen(refresh->old_folder));
+    Ref string = string_from_text(thread, changed);
+    snapshot_check(thread, "set up the class path");
+    object_set_ref(*field->holder, field->offset, string);
+    if (object_class(*field->holder) == url_class)
+        OBJECT_FIELD(int32_t, *field->holder, url_hash_field) = -1;
+}
+
 void class_path_refresh(Thread *thread, const Refresh *refresh) {
+    for (const PathField *field = path_fields; refresh->old_folder && field; field = field->next)
+        change_folder(thread, field, refresh);
     for (size_t i = 0; refresh->moved_entries && i < location_count; i++)
         move_location(thread, locations[i], refresh->moved_entries[i]);
-    if (refresh->class_path_changed || !jars_reopen(thread)) {
+    if (refresh->class_path_changed || !jars_reopen(thread, refresh)) {
         jars_abandon(thread);
         renew_class_path(thread);
     }

@@ -2,6 +2,7 @@
 // directories already read and indexed. Only the descriptors are new in each process.
 #include "runtime/jdk/snapshot/state.h"
 
+#include "runtime/base/files.h"
 #include "runtime/interpreter/interpreter.h"
 #include "runtime/jdk/strings.h"
 
@@ -88,13 +89,15 @@ void jars_abandon(Thread *thread) {
         stop_sharing(thread);
 }
 
-bool jars_reopen(Thread *thread) {
+bool jars_reopen(Thread *thread, const Refresh *refresh) {
     bool are_same_inodes = true;
     for (const KeptJar *jar = saved.jars; jar; jar = jar->next) {
         if (!jar->inode)
             continue;
         struct stat status;
-        int number = *descriptor_number(jar) = open(jar->path, O_RDONLY | O_CLOEXEC);
+        const char *rest = refresh->old_folder ? path_within(jar->path, refresh->old_folder) : NULL;
+        AUTO_FREE char *moved = rest ? format_text("%s/%s", refresh->new_folder, rest) : NULL;
+        int number = *descriptor_number(jar) = open(moved ? moved : jar->path, O_RDONLY | O_CLOEXEC);
         if (number < 0 || fstat(number, &status) != 0)
             return false;
         are_same_inodes &= status.st_dev == jar->device && status.st_ino == jar->inode;

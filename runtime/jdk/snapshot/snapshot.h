@@ -69,6 +69,9 @@ typedef struct Refresh {
     bool class_path_changed;
     // NULL, or for each of the OpenedClassPath's entries the place where it is now.
     char *const *moved_entries;
+    // Instead of those: the class path, all JARs, has moved from one canonical folder to another, and neither
+    // name needs escaping in a URL. The JARs then stay indexed. NULL otherwise.
+    const char *old_folder, *new_folder;
 } Refresh;
 
 // At a start from an image, after java_thread_rebind_main.

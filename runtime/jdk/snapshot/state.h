@@ -27,7 +27,7 @@ bool class_path_holds(const Field *field);
 void jars_keep(Thread *thread, Ref jar_file);
 bool jars_need_cleanable(Ref cleanable);
 // Returns false if one cannot be opened. Then, and when they are not wanted, call jars_abandon.
-bool jars_reopen(Thread *thread);
+bool jars_reopen(Thread *thread, const Refresh *refresh);
 void jars_abandon(Thread *thread);
 
 // refresh.c
