@@ -58,21 +58,58 @@ static Operand find_known_interface(Lowering *lowering, Operand class, const Cla
                           machine_int32((int32_t)(interface->id * sizeof(InterfaceEntry))), missing);
 }
 
-static Condition ask_helper(Lowering *lowering, Operand class, Operand target) {
-    Operand answer = machine_call_runtime(lowering->function, MACHINE_CALL_RARE, MACHINE_INT32,
-                                          HELPER_IS_SUBTYPE, (Operand[]){class, target}, 2, NULL);
-    return (Condition){WHEN_NOT_EQUAL, answer, machine_int32(0)};
-}
-
 static bool has_no_subtypes(const Class *class) {
     while (class->component)
         class = class->component;
     return class->kind == CLASS_KIND_PRIMITIVE || class->access_flags & ACC_FINAL;
 }
 
-// `class` may be an interface unless it is that of an object.
+// Follows a pointer in a Class to the region offset of another, which is not NULL. Its low half is enough.
+static Operand load_related_class(Lowering *lowering, Operand class, size_t offset) {
+    return machine_binary(lowering->function, MACHINE_SUBTRACT, load_word(lowering, class, offset),
+                          machine_constant(MACHINE_INT32, (intptr_t)region_base));
+}
+
+static Operand load_byte(Lowering *lowering, Operand class, size_t offset) {
+    return machine_load(lowering->function, TYPE_BOOLEAN, machine_in_region(class, (int32_t)offset));
+}
+
+// For a target that is too deep for a display: walks up from the class while that has the same last entry in
+// its display. Goes on if it meets the target, or else to `missing`.
+static void find_deep_class(Lowering *lowering, Operand class, const Class *target, MachineBlock *missing) {
+    MachineFunction *function = lowering->function;
+    MachineBlock *probe = block_as_frequent(lowering);
+    MachineBlock *found = block_as_frequent(lowering);
+    Operand candidate = machine_phi(function, MACHINE_INT32);
+    machine_edge_move(function, function->current, probe, candidate, class);
+    machine_jump(function, probe);
+
+    function->current = probe;
+    leave_if(lowering, (Condition){WHEN_EQUAL, candidate, class_operand(target)}, found);
+    Operand ancestor = load_word(lowering, candidate, offsetof(Class, display[CLASS_DISPLAY_SIZE - 1]));
+    leave_if(lowering,
+             (Condition){WHEN_NOT_EQUAL, ancestor,
+                         machine_int32((int32_t)target->display[CLASS_DISPLAY_SIZE - 1])},
+             missing);
+    function->current->frequency /= 4;
+    Operand super = load_related_class(lowering, candidate, offsetof(Class, super));
+    machine_edge_move(function, function->current, probe, candidate, super);
+    machine_jump(function, probe);
+    function->current = found;
+}
+
+// `class` may be an interface or a primitive type unless it is that of an object.
 static Condition test_known_target(Lowering *lowering, Operand class, bool is_of_object, const Class *target,
                                    Outcomes *outcomes) {
+    while (target->display_index == CLASS_DISPLAY_SIZE && class_is_array(target) &&
+           !has_no_subtypes(target)) {
+        Operand kind = load_byte(lowering, class, offsetof(Class, kind));
+        leave_if(lowering, (Condition){WHEN_NOT_EQUAL, kind, machine_int32(CLASS_KIND_REFERENCE_ARRAY)},
+                 outcome(lowering, outcomes, false));
+        class = load_related_class(lowering, class, offsetof(Class, component));
+        target = target->component;
+        is_of_object = false;
+    }
     Condition is_same = {WHEN_EQUAL, class, class_operand(target)};
     if (has_no_subtypes(target))
         return is_same;
@@ -80,44 +117,47 @@ static Condition test_known_target(Lowering *lowering, Operand class, bool is_of
         size_t offset = offsetof(Class, display) + target->display_index * sizeof(uint32_t);
         return (Condition){WHEN_EQUAL, load_word(lowering, class, offset), class_operand(target)};
     }
-    if (!is_of_object || !class_is_interface(target))
-        leave_if(lowering, is_same, outcome(lowering, outcomes, true));
-    if (class_is_interface(target)) {
-        find_known_interface(lowering, class, target, outcome(lowering, outcomes, false));
+    if (!class_is_interface(target)) {
+        find_deep_class(lowering, class, target, outcome(lowering, outcomes, false));
         return (Condition){0};
     }
-    // A class too deep for the display shares the last entry of it with all its subclasses.
-    if (!class_is_array(target)) {
-        size_t offset = offsetof(Class, display[CLASS_DISPLAY_SIZE - 1]);
-        Operand ancestor = machine_int32((int32_t)target->display[CLASS_DISPLAY_SIZE - 1]);
-        leave_if(lowering, (Condition){WHEN_NOT_EQUAL, load_word(lowering, class, offset), ancestor},
-                 outcome(lowering, outcomes, false));
+    if (!is_of_object)
+        leave_if(lowering, is_same, outcome(lowering, outcomes, true));
+    find_known_interface(lowering, class, target, outcome(lowering, outcomes, false));
+    return (Condition){0};
+}
+
+// For a target that is in no display. Quick code leaves all but the same class to the helper, and stays
+// short.
+static void test_outside_display(Lowering *lowering, Operand class, Operand target, Outcomes *outcomes) {
+    MachineFunction *function = lowering->function;
+    MachineBlock *yes = outcome(lowering, outcomes, true);
+    leave_if(lowering, (Condition){WHEN_EQUAL, class, target}, yes);
+    if (lowering->compilation->tier == TIER_OPTIMIZED) {
+        MachineBlock *slow = block_for_slow_path(lowering);
+        Operand start =
+            machine_binary(function, MACHINE_MULTIPLY, load_word(lowering, target, offsetof(Class, id)),
+                           machine_int32(sizeof(InterfaceEntry)));
+        find_interface(lowering, class, target, start, slow);
+        machine_jump(function, yes);
+        function->current = slow;
     }
-    return ask_helper(lowering, class, class_operand(target));
+    Operand answer = machine_call_runtime(function, MACHINE_CALL_RARE, MACHINE_INT32, HELPER_IS_SUBTYPE,
+                                          (Operand[]){class, target}, 2, NULL);
+    machine_branch(function, WHEN_NOT_EQUAL, answer, machine_int32(0), yes,
+                   outcome(lowering, outcomes, false));
 }
 
 static Condition test_any_target(Lowering *lowering, Operand class, Operand target, Outcomes *outcomes) {
     MachineFunction *function = lowering->function;
-    MachineBlock *yes = outcome(lowering, outcomes, true);
     MachineBlock *in_display = block_as_frequent(lowering);
     MachineBlock *not_in_display = machine_block_create(function, function->current->frequency / 16);
-    MachineBlock *slow = block_for_slow_path(lowering);
-    Operand index =
-        machine_load(function, TYPE_BOOLEAN, machine_in_region(target, offsetof(Class, display_index)));
+    Operand index = load_byte(lowering, target, offsetof(Class, display_index));
     machine_branch(function, WHEN_BELOW, index, machine_int32(CLASS_DISPLAY_SIZE), in_display,
                    not_in_display);
 
     function->current = not_in_display;
-    Operand start =
-        machine_binary(function, MACHINE_MULTIPLY, load_word(lowering, target, offsetof(Class, id)),
-                       machine_int32(sizeof(InterfaceEntry)));
-    leave_if(lowering, (Condition){WHEN_EQUAL, class, target}, yes);
-    find_interface(lowering, class, target, start, slow);
-    machine_jump(function, yes);
-
-    function->current = slow;
-    Condition answer = ask_helper(lowering, class, target);
-    machine_branch(function, answer.when, answer.left, answer.right, yes, outcome(lowering, outcomes, false));
+    test_outside_display(lowering, class, target, outcomes);
 
     function->current = in_display;
     MachineAddress display = machine_in_region(class, offsetof(Class, display));

@@ -88,4 +88,44 @@ test_stress_switches_keep_the_result() {
     expect_output "$RESULT" aotc run -XX:+DeoptimizeALot -XX:CICompilerCount=1 -jar "$JAR"
 }
 
+# Training sees one class and a short loop. The run loads a second class in the middle of a long one.
+test_image_code_is_invalidated_and_overtaken() {
+    make_jar late.jar Late <<'END'
+public class Late {
+    static class Base { int value(int n) { return n & 7; } }
+    static Base make() throws Exception {
+        byte[] file = java.nio.file.Files.readAllBytes(java.nio.file.Path.of("Derived.class"));
+        return (Base) java.lang.invoke.MethodHandles.lookup().defineClass(file).getDeclaredConstructor().newInstance();
+    }
+    static long add(int turns, int change) throws Exception {
+        Base base = new Base();
+        long sum = 0;
+        for (int i = 0; i < turns; i++) {
+            if (i == change) base = make();
+            sum += base.value(i);
+        }
+        return sum;
+    }
+    static long mix(long turns) {
+        long state = 1;
+        for (long i = 0; i < turns; i++) state = state * 6364136223846793005L + (state >>> 33);
+        return state;
+    }
+    public static void main(String[] args) throws Exception {
+        long sum = 0;
+        for (int i = 0; i < 300; i++) sum += add(1000, -1) + mix(1000);
+        if (args.length > 0) sum += add(1000, 500) + mix(400_000_000);
+        System.out.println("result " + sum);
+    }
+}
+END
+    echo 'class Derived extends Late.Base { int value(int n) { return -n; } }' >Derived.java
+    compile . -cp late.jar Derived.java
+    aotc build -o late.aot -jar late.jar >/dev/null 2>&1
+    capture aotc run -Xbatch -XX:+PrintCompilation --require-image --image late.aot long
+    expect_in stdout.txt "$("$JAVA_HOME/bin/java" -jar late.jar long)"
+    grep -qE 'aot .* Late::add .*a new class' stdout.txt || fail "image code was kept: $(cat stdout.txt)"
+    grep -qE '%.* 4 +Late::mix @' stdout.txt || fail "the loop stayed in image code: $(cat stdout.txt)"
+}
+
 run_tests

@@ -40,9 +40,16 @@ public class InlinePaths {
         if (o instanceof I0[]) bits |= 512;
         if (o instanceof D8[]) bits |= 1024;
         if (o instanceof String[]) bits |= 2048;
-        if (o instanceof int[]) bits |= 4096;
+        if (o instanceof int[] || o instanceof I0[][]) bits |= 4096;
         boolean[] values = {o instanceof I2, o instanceof D9, o instanceof RandomAccess, o instanceof Object[][]};
+        if (o != null) bits += 8192 * classify(o.getClass().isArray() ? o.getClass().getComponentType() : o.getClass());
         return bits * 31 + Arrays.hashCode(values);
+    }
+
+    /** Unlike the class of an object, this may be an interface or a primitive type. */
+    static int classify(Class<?> type) {
+        return (D9.class.isAssignableFrom(type) ? 1 : 0) + (I0.class.isAssignableFrom(type) ? 2 : 0)
+                + (I0[].class.isAssignableFrom(type) ? 4 : 0) + (type.isAssignableFrom(D10.class) ? 8 : 0);
     }
 
     static int cast(Object o) {
