@@ -6,7 +6,7 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /**
  * Usage: ThreadStorm THREADS TURNS. The threads contend for locks, allocate and load classes, while new overrides and
- * new call site targets invalidate the code that they are running. Every result is checked.
+ * new call site targets invalidate the code that they are running. Every third is a virtual thread.
  */
 public class ThreadStorm {
     public static class Base {
@@ -64,7 +64,7 @@ public class ThreadStorm {
         CountDownLatch ready = new CountDownLatch(count), done = new CountDownLatch(count);
         for (int i = 0; i < count; i++) {
             int id = i;
-            Thread.ofPlatform().start(() -> {
+            (i % 3 == 2 ? Thread.ofVirtual() : Thread.ofPlatform()).start(() -> {
                 try {
                     ready.countDown();
                     ready.await();
