@@ -33,7 +33,7 @@ enum {
     SMALLEST_EDEN_BYTES = MEGABYTE / 2,
     FREELY_GROWN_EDEN_BYTES = 64 * MEGABYTE, // beyond this it keeps in proportion to the old area,
     EARNED_EDEN_BYTES = 256 * MEGABYTE,      // or up to this, to the work that it has caused
-    SMALL_PAGE_EDEN_BYTES = MEGABYTE / 4,    // a program that needs no more pays for no huge page
+    SMALL_PAGE_EDEN_BYTES = MEGABYTE,        // a program that needs no more pays for no huge page
     EDEN_PER_WORK = 48,                      // eden grows while it is less than this times what survives
     BYTES_PER_CARD_SCAN = 128,               // copying these costs what scanning a card does
     BYTES_PER_THREAD_STOP = 8192,
