@@ -179,8 +179,9 @@ Operand machine_load_vector(MachineFunction *function, MachineType type, BasicTy
     return append_access(function, MACHINE_LOAD_VECTOR, type, access, address)->result;
 }
 
-void machine_store_vector(MachineFunction *function, MachineAddress address, Operand value) {
-    append_access(function, MACHINE_STORE_VECTOR, MACHINE_VOID, TYPE_INT, address)->operands[2] = value;
+void machine_store_vector(MachineFunction *function, BasicType access, MachineAddress address,
+                          Operand value) {
+    append_access(function, MACHINE_STORE_VECTOR, MACHINE_VOID, access, address)->operands[2] = value;
 }
 
 Operand machine_vector(MachineFunction *function, MachineOpcode opcode, MachineType type, BasicType lane,

@@ -96,7 +96,7 @@ Operand machine_exchange(MachineFunction *function, MachineOpcode opcode, BasicT
 // Vectors; see ir.h. `right` is ignored by an opcode with one operand.
 Operand machine_load_vector(MachineFunction *function, MachineType type, BasicType access,
                             MachineAddress address);
-void machine_store_vector(MachineFunction *function, MachineAddress address, Operand value);
+void machine_store_vector(MachineFunction *function, BasicType access, MachineAddress address, Operand value);
 Operand machine_vector(MachineFunction *function, MachineOpcode opcode, MachineType type, BasicType lane,
                        int32_t immediate, Operand left, Operand right);
 

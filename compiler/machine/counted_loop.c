@@ -75,6 +75,7 @@ void counted_loops_improve(MachineFunction *function, void (*improve)(CountedLoo
 }
 
 void counted_loop_begin(CountedLoop *counted) {
+    counted->stream_count = 0;
     counted->first_check = counted->checks =
         machine_block_create(counted->function, counted->preheader->frequency);
     counted->refused = machine_block_create(counted->function, counted->preheader->frequency / 4);

@@ -56,7 +56,7 @@ static inline bool counted_loop_varies(const CountedLoop *counted, Operand opera
     return !loop_is_invariant(counted->facts, counted->loop, operand);
 }
 
-// Makes the blocks for the checks.
+// Starts an attempt, with new blocks for the checks.
 void counted_loop_begin(CountedLoop *counted);
 // If the access is at the counter plus an invariant, in an invariant array, records it and returns it; else
 // NULL.

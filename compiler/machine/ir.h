@@ -177,7 +177,7 @@ enum {
     X(COMPARE_AND_SET, 4, MACHINE_HAS_ADDRESS)      /* gives 1 or 0 */ \
     /* On vectors. `access` is the type of a lane. */ \
     X(LOAD_VECTOR, 2, MACHINE_IS_PURE | MACHINE_HAS_ADDRESS) /* a narrow `access` is extended to INT32 */ \
-    X(STORE_VECTOR, 3, MACHINE_HAS_ADDRESS) \
+    X(STORE_VECTOR, 3, MACHINE_HAS_ADDRESS) /* INT32 lanes must fit a narrow `access`, unsigned */ \
     X(LANEWISE, 2, \
       MACHINE_IS_PURE) /* the opcode `immediate` in each lane; a shift count is a DOUBLE's bits */ \
     X(SPREAD, 1, MACHINE_IS_PURE) /* the bits of a FLOAT or DOUBLE, repeated */ \

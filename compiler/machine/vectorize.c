@@ -29,7 +29,7 @@ typedef struct Vectorizer {
     MachineBlock *setup, *body;
     unsigned lane_count;
     BasicType narrow_lane; // if all arithmetic is done in bytes or shorts; otherwise TYPE_INT
-    Operand turn;
+    Operand turn, counters;
 } Vectorizer;
 
 static BasicType lane_of(const Vectorizer *vectorizer, MachineType type) {
@@ -84,11 +84,33 @@ static Translation translation_of(const Vectorizer *vectorizer, Operand operand)
     return varies ? vectorizer->translations[operand.id] : (Translation){0};
 }
 
+// The counter as a value: consecutive numbers, which go up by the number of lanes in each turn.
+static Operand counter_lanes(Vectorizer *vectorizer) {
+    MachineFunction *function = vectorizer->function;
+    if (vectorizer->counters.kind || vectorizer->narrow_lane != TYPE_INT)
+        return vectorizer->counters;
+    Operand first = spread(vectorizer, vectorizer->counted->first);
+    Operand stride = spread(vectorizer, machine_int32((int32_t)vectorizer->lane_count));
+    Operand counters = vectorizer->counters = machine_phi(function, first.type);
+    machine_edge_move(function, vectorizer->body, vectorizer->body, counters,
+                      lanewise(vectorizer, MACHINE_ADD, TYPE_INT, counters, stride));
+    Operand bytes = in_floating_register(vectorizer, machine_int64(0x0706050403020100));
+    function->current = vectorizer->setup;
+    Operand offsets =
+        machine_vector(function, MACHINE_WIDEN, first.type, TYPE_BOOLEAN, TYPE_INT, bytes, NO_OPERAND);
+    machine_edge_move(function, vectorizer->setup, vectorizer->body, counters,
+                      lanewise(vectorizer, MACHINE_ADD, TYPE_INT, first, offsets));
+    function->current = vectorizer->body;
+    return counters;
+}
+
 static Operand lanes_of(Vectorizer *vectorizer, Operand operand) {
     if (operand.type == MACHINE_REFERENCE)
         return NO_OPERAND;
     if (!counted_loop_varies(vectorizer->counted, operand))
         return spread(vectorizer, operand);
+    if (operand.id == vectorizer->counted->counter.id)
+        return counter_lanes(vectorizer);
     const Translation *translation = &vectorizer->translations[operand.id];
     return translation->role == ROLE_LANES ? translation->value : NO_OPERAND;
 }
@@ -182,6 +204,17 @@ static Operand translate_sign(Vectorizer *vectorizer, const MachineInstruction *
     return negates ? negative : lanewise(vectorizer, MACHINE_MAXIMUM, lane, negative, value);
 }
 
+static Operand translate_extension(Vectorizer *vectorizer, Operand operand, int bits) {
+    BasicType lane = vectorizer->narrow_lane;
+    Operand value = lanes_of(vectorizer, operand);
+    if (8 << type_size_shift(lane) <= bits)
+        return value;
+    Operand count = in_floating_register(vectorizer, machine_int64(32 - bits));
+    vectorizer->function->current = vectorizer->body;
+    return lanewise(vectorizer, MACHINE_SHIFT_RIGHT, lane,
+                    lanewise(vectorizer, MACHINE_SHIFT_LEFT, lane, value, count), count);
+}
+
 // In narrow lanes only the low bits of each value exist, so the target offers only the operations whose low
 // bits depend on nothing else.
 static Operand translate_arithmetic(Vectorizer *vectorizer, const MachineInstruction *instruction) {
@@ -189,8 +222,8 @@ static Operand translate_arithmetic(Vectorizer *vectorizer, const MachineInstruc
     BasicType lane = lane_of(vectorizer, instruction->result.type);
     const Operand *operands = instruction->operands;
     switch (operation) {
-    case MACHINE_EXTEND_BYTE: return lane == TYPE_BYTE ? lanes_of(vectorizer, operands[0]) : NO_OPERAND;
-    case MACHINE_EXTEND_SHORT: return lane != TYPE_INT ? lanes_of(vectorizer, operands[0]) : NO_OPERAND;
+    case MACHINE_EXTEND_BYTE: return translate_extension(vectorizer, operands[0], 8);
+    case MACHINE_EXTEND_SHORT: return translate_extension(vectorizer, operands[0], 16);
     case MACHINE_CONVERT:
     case MACHINE_ZERO_EXTEND: return translate_conversion(vectorizer, instruction, lane);
     case MACHINE_SET:
@@ -224,9 +257,12 @@ static bool translate_access(Vectorizer *vectorizer, const MachineInstruction *a
         return true;
     }
     Operand value = lanes_of(vectorizer, access->operands[2]);
-    if (widens || !value.kind)
+    if (widens)
+        value = lanewise(vectorizer, MACHINE_AND, lane, value,
+                         spread(vectorizer, machine_int32(access->shift ? 0xFFFF : 0xFF)));
+    if (!value.kind)
         return false;
-    machine_store_vector(function, address, value);
+    machine_store_vector(function, widens ? access->access : TYPE_INT, address, value);
     return true;
 }
 
@@ -260,7 +296,7 @@ static bool is_element_access(const MachineInstruction *access) {
 
 // A vector holds as many lanes as fit the widest value. Arithmetic is narrow if all that it reads and writes
 // is.
-static bool choose_lanes(Vectorizer *vectorizer) {
+static bool choose_lanes(Vectorizer *vectorizer, bool may_be_narrow) {
     const CountedLoop *counted = vectorizer->counted;
     unsigned access_sizes = 0, value_sizes = 0;
     bool has_floating = false;
@@ -276,8 +312,8 @@ static bool choose_lanes(Vectorizer *vectorizer) {
     for (unsigned i = 0; i < counted->phi_count; i++)
         if (counted->phis[i].entry->result.type > MACHINE_INT64)
             return false;
-    bool is_narrow = (access_sizes == 1 || access_sizes == 2) && value_sizes == 4 && !has_floating &&
-                     counted->phi_count == 1;
+    bool is_narrow = may_be_narrow && (access_sizes == 1 || access_sizes == 2) && value_sizes == 4 &&
+                     !has_floating && counted->phi_count == 1;
     vectorizer->narrow_lane = !is_narrow ? TYPE_INT : access_sizes == 1 ? TYPE_BYTE : TYPE_SHORT;
     vectorizer->lane_count =
         target_vector_bytes(vectorizer->function) / (is_narrow                          ? access_sizes
@@ -374,11 +410,11 @@ static void link_in(Vectorizer *vectorizer) {
     counted_loop_link(counted, vectorizer->setup);
 }
 
-static void vectorize(CountedLoop *counted) {
+static bool try_lanes(CountedLoop *counted, bool may_be_narrow) {
     MachineFunction *function = counted->function;
     Vectorizer vectorizer = {.counted = counted, .function = function};
-    if (counted->step < 0 || !choose_lanes(&vectorizer))
-        return;
+    if (!choose_lanes(&vectorizer, may_be_narrow) || (may_be_narrow && vectorizer.narrow_lane == TYPE_INT))
+        return false;
     counted_loop_begin(counted);
     vectorizer.translations =
         COMPILATION_NEW(function->compilation, Translation, counted->facts->register_count);
@@ -386,8 +422,16 @@ static void vectorize(CountedLoop *counted) {
     vectorizer.body = machine_block_create(function, counted->loop->header->frequency);
     vectorizer.turn = machine_phi(function, MACHINE_INT32);
     start_reductions(&vectorizer);
-    if (translate_body(&vectorizer))
-        link_in(&vectorizer);
+    if (!translate_body(&vectorizer))
+        return false;
+    link_in(&vectorizer);
+    return true;
+}
+
+// Narrow lanes are tried first. They fail if some high bits matter.
+static void vectorize(CountedLoop *counted) {
+    if (counted->step > 0 && !try_lanes(counted, true))
+        try_lanes(counted, false);
 }
 
 void machine_vectorize(MachineFunction *function) {

@@ -37,7 +37,26 @@ static Place emit_address(Emitter *emitter, const MachineInstruction *instructio
 Place emitter_operand(Emitter *emitter, const MachineInstruction *instruction, unsigned index) {
     if (instruction->loaded_operand == index + 1)
         return emit_address(emitter, instruction, &instruction->operands[2], RAX);
-    return emitter_place(emitter, instruction->operands[index]);
+    const MachineInstruction *load = emitter->deferred_load;
+    if (!load || load->result.id != instruction->operands[index].id)
+        return emitter_place(emitter, instruction->operands[index]);
+    emitter->deferred_load = NULL;
+    emitter_site(emitter, load, 1);
+    return emit_address(emitter, load, load->operands, RAX);
+}
+
+// A load that checks for null cannot be merged earlier, since an instruction has only one state. But if all
+// that happens to its value is a comparison straight after it, that can read the memory, and be the site that
+// faults.
+static bool can_defer(const Emitter *emitter, const MachineInstruction *load) {
+    const MachineInstruction *test = load->next;
+    const VirtualRegister *value = &emitter->allocation->registers[load->result.id];
+    if (load->opcode != MACHINE_LOAD || (load->access != TYPE_INT && load->access != TYPE_REFERENCE) ||
+        (test->opcode != MACHINE_GUARD && test->opcode != MACHINE_BRANCH) || test->loaded_operand ||
+        value->use_count != 1 || value->last != test->position || machine_type_is_wide(value->type))
+        return false;
+    Operand other = test->operands[test->operands[0].id == load->result.id];
+    return other.kind == OPERAND_REGISTER ? other.physical != 0 : other.kind == OPERAND_CONSTANT;
 }
 
 static void emit_load(Assembler *assembler, const MachineInstruction *load, Place address) {
@@ -104,6 +123,10 @@ bool emit_memory_instruction(Emitter *emitter, const MachineInstruction *instruc
     }
     if (opcode == MACHINE_COMPARE_AND_SET || opcode == MACHINE_COMPARE_AND_EXCHANGE) {
         emit_exchange(emitter, instruction, width);
+        return true;
+    }
+    if (instruction->state && can_defer(emitter, instruction)) {
+        emitter->deferred_load = instruction;
         return true;
     }
     Place address = emit_address(emitter, instruction, instruction->operands, RAX);

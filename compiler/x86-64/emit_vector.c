@@ -2,6 +2,8 @@
 #include "compiler/x86-64/emitter.h"
 
 enum {
+    X86_PACKUSWB = 0x67,
+    X86_PACKUSDW = 0x382B,
     X86_PSHUFD = 0x0F70,
     X86_VEXTRACTI128 = 0x0F3A39,
     X86_VPBROADCASTD = 0x0F3858,
@@ -88,6 +90,11 @@ static void shuffle(Emitter *emitter, unsigned result, Place source, uint8_t ord
     assembler_data(emitter->assembler, order, 1);
 }
 
+static void extract_upper_half(Emitter *emitter, unsigned result, unsigned vector) {
+    emit_single(emitter, MACHINE_VECTOR32, PREFIX_66 | X86_VEXTRACTI128, vector, in_register(result));
+    assembler_data(emitter->assembler, 1, 1);
+}
+
 static Encoding widening(BasicType from, BasicType to) {
     switch (from) {
     case TYPE_BOOLEAN: return packed_integer(0x3831);
@@ -102,8 +109,34 @@ static Encoding widening(BasicType from, BasicType to) {
     }
 }
 
+static void pack(Emitter *emitter, unsigned opcode, unsigned low, unsigned high) {
+    if (emitter->has_level_3)
+        x86_encode_vex(emitter->assembler, 16, packed_integer(opcode), XMM15, low, in_register(high));
+    else
+        x86_encode(emitter->assembler, 4, packed_integer(opcode), XMM15, in_register(high));
+}
+
+static void emit_narrow_store(Emitter *emitter, Operand value, unsigned element_size, Place address) {
+    unsigned bytes = machine_type_size(value.type) / 4 * element_size;
+    if (value.type == MACHINE_VECTOR32)
+        extract_upper_half(emitter, XMM15, value.physical);
+    else
+        emit_single(emitter, MACHINE_VECTOR16, X86_MOVUPS, XMM15, in_register(value.physical));
+    pack(emitter, X86_PACKUSDW, value.physical, XMM15);
+    if (element_size == 1)
+        pack(emitter, X86_PACKUSWB, XMM15, XMM15);
+    emit_single(emitter, MACHINE_VECTOR16,
+                (bytes == 16  ? 0
+                 : bytes == 8 ? PREFIX_F2
+                              : PREFIX_F3) |
+                    X86_MOVUPS_STORE,
+                XMM15, address);
+}
+
 void emit_vector_access(Emitter *emitter, const MachineInstruction *access, Place address) {
-    if (access->opcode == MACHINE_STORE_VECTOR)
+    if (access->opcode == MACHINE_STORE_VECTOR && access->access != TYPE_INT)
+        emit_narrow_store(emitter, access->operands[2], 1U << type_size_shift(access->access), address);
+    else if (access->opcode == MACHINE_STORE_VECTOR)
         emit_single(emitter, access->operands[2].type, X86_MOVUPS_STORE, access->operands[2].physical,
                     address);
     else
@@ -136,9 +169,7 @@ bool emit_vector_instruction(Emitter *emitter, const MachineInstruction *instruc
                     (uint8_t)(instruction->immediate == 8 ? 0xE : 1));
             break;
         }
-        emit_single(emitter, MACHINE_VECTOR32, PREFIX_66 | X86_VEXTRACTI128,
-                    instruction->operands[0].physical, in_register(result));
-        assembler_data(emitter->assembler, 1, 1);
+        extract_upper_half(emitter, result, instruction->operands[0].physical);
         break;
     case MACHINE_END_VECTORS:
         if (emitter->has_level_3)

@@ -23,6 +23,7 @@ typedef struct Emitter {
     Label *block_labels; // by order
     LIST(SlowPath) slow_paths;
     SlowPath latest_guard;
+    const MachineInstruction *deferred_load; // left for the next instruction to make
 } Emitter;
 
 extern const uint8_t x86_argument_registers[INTEGER_ARGUMENT_REGISTERS];
@@ -36,7 +37,7 @@ Place x86_parameter_place(const MachineFunction *function, unsigned number);
 unsigned x86_first_argument(const MachineInstruction *call, ArgumentCursor *cursor);
 
 Place emitter_place(const Emitter *emitter, Operand operand);
-// Operand `index`, which may be a merged load. That may use rax for its address.
+// Operand `index`, which may be a merged or deferred load. A merged one may use rax for its address.
 Place emitter_operand(Emitter *emitter, const MachineInstruction *instruction, unsigned index);
 // Jumps to a slow path for the instruction, which comes back to the next one.
 void emitter_slow_path(Emitter *emitter, Flags condition, const MachineInstruction *instruction);

@@ -15,6 +15,9 @@ public class VectorLoops {
     static void halve(byte[] a, int n) { for (int i = 0; i < n; i++) a[i] = (byte) (a[i] >> 1); }
     static void shorts(short[] a, char[] b, int s, int n) { for (int i = 0; i < n; i++) a[i] = (short) (a[i] * b[i] - (b[i] << s)); }
     static void widen(int[] a, byte[] b, char[] c, short[] s, int n) { for (int i = 0; i < n; i++) a[i] = b[i] * c[i] + s[i]; }
+    static void narrow(byte[] a, char[] c, int[] b, int n) { for (int i = 0; i < n; i++) { a[i] = (byte) (b[i] * 77 >> 8); c[i] = (char) ((short) b[i] >> 3); } }
+    static void narrowLongs(byte[] a, short[] s, long[] l, int[] b, int n) { for (int i = 0; i < n; i++) { a[i] = (byte) b[i]; s[i] = (short) (b[i] + i); l[i] += i; } }
+    static void ramp(int[] a, int from, int n) { for (int i = from; i < n; i++) a[i] ^= i * i + (i + 1); }
     static void floats(float[] a, int[] b, float k, int n) { for (int i = 0; i < n; i++) a[i] = Math.abs(-a[i] / k + b[i]) * 1e-9f; }
     static void doubles(double[] a, float[] b, int[] c, int n) { for (int i = 0; i < n; i++) a[i] = Math.sqrt(Math.abs(a[i] + b[i] - c[i])); }
     static void stencil(double[] a, double[] b, int n) { for (int i = 1; i < n; i++) a[i] = (b[i - 1] + b[i + 1]) * 0.5; }
@@ -66,6 +69,9 @@ public class VectorLoops {
             shorts(s, c, round, n);
             hash = hash * 31 + Arrays.hashCode(a) + sum(a, n) + dot(a, b, n) + count(a, source, n) + mixed(a, l, n);
             widen(b, x, c, s, n);
+            narrow(y, c, b, n);
+            narrowLongs(x, s, l, a, n / 2 + 9);
+            ramp(b, other, n);
             floats(f, b, round, n);
             doubles(d, f, a, n);
             stencil(d, round % 2 == 0 ? d : e, n);
