@@ -45,10 +45,12 @@ static Method *find_method(const RecordedMethod *recorded, Class *const *classes
                : NULL;
 }
 
-// Of the methods that booting ran first, the program itself probably calls those that ran often.
-static bool only_served_boot(const Recording *recording, size_t index) {
+// Training also ran the work that the image has done once and for all. Code for that goes after the rest, so
+// that it shares no pages with what runs. Of what booting ran first, the program probably calls the frequent.
+static bool only_served_boot(const Recording *recording, size_t index, const Method *method) {
     enum { OFTEN = 16 };
-    return index < recording->boot_method_count && recording->methods.items[index].calls < OFTEN;
+    return (index < recording->boot_method_count && recording->methods.items[index].calls < OFTEN) ||
+           (snapshot_replaces_class(method->holder) && !(method->flags & METHOD_FORCE_INLINE));
 }
 
 void builder_add_recording(Builder *builder, const Recording *recording, bool is_background) {
@@ -80,9 +82,8 @@ void builder_add_recording(Builder *builder, const Recording *recording, bool is
     for (int for_boot = 0; for_boot <= 1; for_boot++) {
         for (size_t i = 0; i < recording->methods.count; i++) {
             const RecordedMethod *recorded = &recording->methods.items[i];
-            Method *method =
-                only_served_boot(recording, i) == for_boot ? find_method(recorded, classes) : NULL;
-            if (!method)
+            Method *method = find_method(recorded, classes);
+            if (!method || only_served_boot(recording, i, method) != for_boot)
                 continue;
             builder_add_method(builder, method);
             if (!is_background)

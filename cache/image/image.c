@@ -299,34 +299,44 @@ static void pad_to(Writer *writer, size_t size) {
         write_bytes(writer, zeros, size - writer->count < sizeof zeros ? size - writer->count : sizeof zeros);
 }
 
-Writer image_encode(ImageHeader *header, const Profile *profile, const Writer *omissions) {
-    Writer data = {0}, head = {0}, file = {0};
-    for (Space space = 0; space < SPACE_COUNT; space++) {
-        if (!space_is_saved(space))
-            continue;
-        header->spaces[space] = (Extent){data.count, space_used(space)};
-        write_bytes(&data, space_start(space), space_used(space));
-        pad_to(&data, align_up(data.count, PART_STRIDE));
-    }
-    header->profile.offset = data.count;
-    for (size_t i = 0; i < profile->count; i++)
-        recording_encode(&data, &profile->items[i]);
-    header->profile.size = data.count - header->profile.offset;
-    header->omissions.offset = data.count;
-    write_compressed(&data, omissions->items, omissions->count, 1);
-    header->omissions.size = data.count - header->omissions.offset;
-    header->data_size = data.count;
-    header->data_hash = content_hash(data.items, data.count);
+// The header's size is not known until the data's hash is, and the data is too large to copy twice.
+static void insert_header(Writer *file, size_t reserved, const ImageHeader *header) {
+    Writer head = {0};
     write_header(&head, header);
-
     Prefix prefix = empty_prefix;
     prefix.header_size = (uint32_t)head.count;
     prefix.header_hash = content_hash(head.items, head.count);
-    write_bytes(&file, &prefix, sizeof prefix);
-    write_bytes(&file, head.items, head.count);
-    pad_to(&file, data_start(file.count));
-    write_bytes(&file, data.items, data.count);
+    size_t start = data_start(sizeof prefix + head.count);
+    if (start != reserved) {
+        pad_to(file, start + header->data_size);
+        memmove(file->items + start, file->items + reserved, header->data_size);
+        memset(file->items, 0, start);
+    }
+    memcpy(file->items, &prefix, sizeof prefix);
+    memcpy(file->items + sizeof prefix, head.items, head.count);
     free(head.items);
-    free(data.items);
+}
+
+Writer image_encode(ImageHeader *header, const Profile *profile, const Writer *omissions) {
+    Writer file = {0};
+    size_t start = data_start(sizeof(Prefix));
+    pad_to(&file, start);
+    for (Space space = 0; space < SPACE_COUNT; space++) {
+        if (!space_is_saved(space))
+            continue;
+        header->spaces[space] = (Extent){file.count - start, space_used(space)};
+        write_bytes(&file, space_start(space), space_used(space));
+        pad_to(&file, start + align_up(file.count - start, PART_STRIDE));
+    }
+    size_t profile_start = file.count;
+    for (size_t i = 0; i < profile->count; i++)
+        recording_encode(&file, &profile->items[i]);
+    size_t omissions_start = file.count;
+    write_compressed(&file, omissions->items, omissions->count, 1);
+    header->profile = (Extent){profile_start - start, omissions_start - profile_start};
+    header->omissions = (Extent){omissions_start - start, file.count - omissions_start};
+    header->data_size = file.count - start;
+    header->data_hash = content_hash(file.items + start, header->data_size);
+    insert_header(&file, start, header);
     return file;
 }

@@ -53,6 +53,17 @@ MethodList snapshot_used_methods(void) {
     return methods;
 }
 
+bool snapshot_replaces_class(const Class *class) {
+    static const char *const prefixes[] = {
+        "java/lang/classfile/",   "java/lang/constant/",  "java/lang/invoke/",
+        "java/lang/module/",      "java/lang/runtime/",   "jdk/internal/classfile/",
+        "jdk/internal/constant/", "jdk/internal/module/", "sun/invoke/"};
+    for (size_t i = 0; i < COUNT_OF(prefixes) && class->loader == loader_boot(); i++)
+        if (strncmp(class->name->text, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    return false;
+}
+
 bool snapshot_is_proxy(const Class *class) {
     return class->super && strcmp(class->super->name->text, "java/lang/reflect/Proxy") == 0 &&
            strstr(class->name->text, "$Proxy");

@@ -82,6 +82,8 @@ Loader *snapshot_platform_loader(void);
 Loader *snapshot_application_loader(void);
 ClassList snapshot_classes(void);       // of the three built-in loaders, in order of id
 MethodList snapshot_used_methods(void); // theirs, in order of first use
+// Whether it is among those that resolve modules and spin classes, which an image spares most runs.
+bool snapshot_replaces_class(const Class *class);
 bool snapshot_is_proxy(const Class *class);
 void snapshot_for_each_reflective_use(const Class *class, void (*visit)(uint32_t use, void *context),
                                       void *context);
