@@ -110,7 +110,8 @@ check-format:
 	@$(CLANG_FORMAT) --dry-run -Werror $(FILES)
 
 tidy/%: always
-	@report=$$($(CLANG_TIDY) --quiet $* -- $(REQUIRED_CPPFLAGS) $(REQUIRED_CFLAGS) 2>&1) || { echo "$$report"; false; }
+	@report=$$($(CLANG_TIDY) --quiet $* -- $(REQUIRED_CPPFLAGS) $(REQUIRED_CFLAGS) -Wno-unknown-pragmas 2>&1) || \
+		{ echo "$$report"; false; }
 
 format:
 	$(CLANG_FORMAT) -i $(FILES)

@@ -60,7 +60,7 @@ static void note_call(Translator *translator, const MachineBlock *block, const M
         translator->variables[live->members[i]].call_frequency += frequency;
         give_home(translator, live->members[i]);
     }
-    translator->is_always_linked |= call->state && frequency >= 0.5f;
+    translator->is_always_linked |= call->state && frequency >= 0.5F;
 }
 
 // Returns how many values its calls and traps save in all.
