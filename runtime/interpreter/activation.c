@@ -37,6 +37,11 @@ static Value call_native(Thread *thread, Method *method, Slot *arguments) {
     return result;
 }
 
+// Until a method has a frame, nothing else may keep its class loaded: a linker has dropped the MemberName.
+#define KEEP_LOADED(thread, method) \
+    HANDLE_SCOPE(thread); \
+    handle_new(thread, class_mirror((method)->holder))
+
 static bool is_compiled(const Method *method) {
     return *method_entry(method) != method_interpreter_entry();
 }
@@ -67,8 +72,10 @@ Frame *activation_begin(Thread *thread, Method *method, Value *result) {
     }
     if (method->code && !is_compiled(method)) {
         MethodState *state = sites_prepare(method);
-        if (interpreter_counts() && ++state->calls >= state->call_limit)
+        if (interpreter_counts() && ++state->calls >= state->call_limit) {
+            KEEP_LOADED(thread, method);
             hooks.method_is_hot(thread, method);
+        }
         if (!is_compiled(method))
             return push_interpreted(thread, method, state, arguments);
     }
@@ -85,8 +92,10 @@ Frame *activation_begin(Thread *thread, Method *method, Value *result) {
 // Polls too. If there is no room, it throws and pops the method's arguments.
 static bool has_native_stack(Thread *thread, const Method *method) {
     uintptr_t stack_pointer = (uintptr_t)__builtin_frame_address(0);
-    if (LIKELY(stack_pointer >= __atomic_load_n(&thread->stack_limit, __ATOMIC_RELAXED)) ||
-        thread_check_stack(thread, stack_pointer))
+    if (LIKELY(stack_pointer >= __atomic_load_n(&thread->stack_limit, __ATOMIC_RELAXED)))
+        return true;
+    KEEP_LOADED(thread, method);
+    if (thread_check_stack(thread, stack_pointer))
         return true;
     thread->java_top -= method->argument_slots;
     return false;
