@@ -1,26 +1,9 @@
-import java.io.BufferedReader;
-import java.io.BufferedWriter;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.File;
-import java.io.FileInputStream;
-import java.io.FileOutputStream;
-import java.io.FileReader;
-import java.io.FileWriter;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.io.OutputStream;
-import java.io.PrintStream;
-import java.io.PrintWriter;
-import java.io.StringWriter;
+import java.io.*;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
-import java.lang.reflect.Field;
-import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
+import java.lang.reflect.*;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -41,9 +24,7 @@ import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.*;
 import java.util.concurrent.*;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.*;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Function;
 import java.util.jar.Attributes;
@@ -209,6 +190,7 @@ public class BaseTraining {
     }
 
     static void streams() {
+        ITEMS.stream().sorted(Comparator.comparing(Item::name)).limit(2).forEach(BaseTraining::use);
         use(ITEMS.stream().filter(item -> item.count() > 3).map(Item::name).sorted().toList(),
             ITEMS.stream().map(Item::name).distinct().skip(1).limit(2).collect(Collectors.joining(", ")),
             ITEMS.stream().collect(Collectors.groupingBy(Item::colour, TreeMap::new, Collectors.counting())),
@@ -252,12 +234,56 @@ public class BaseTraining {
         Runnable proxy = (Runnable) Proxy.newProxyInstance(Plugin.class.getClassLoader(),
             new Class<?>[] {Runnable.class}, (self, called, arguments) -> null);
         proxy.run();
+        reflectiveShapes();
+        use(Object.class.getPackage());
         use(method.invoke(plugin, "a", 1), method.getAnnotation(Marked.class).weight(), method,
             Plugin.class.getMethods(), Plugin.class.getSimpleName(), Plugin.class.getPackage(),
             Item.class.getRecordComponents(), ArrayList.class.getGenericSuperclass(),
             MethodHandles.lookup().findVirtual(String.class, "length", MethodType.methodType(int.class))
                 .bindTo("text").invoke(),
             ServiceLoader.load(Runnable.class).findFirst());
+    }
+
+    /**
+     * The JDK spins classes for each shape of member that reflection meets, and shares them. The members
+     * here are its own, because the image keeps nothing about this program's classes.
+     */
+    static void reflectiveShapes() throws ReflectiveOperationException {
+        for (Object target : List.of(new AtomicLong(), new AtomicInteger(), new AtomicBoolean(),
+                 new AtomicReference<>(), new DoubleAdder(), new HashMap<>())) {
+            callAll(target, target.getClass().getDeclaredMethods(), "get|set|add|sum|put|clear|replace");
+        }
+        callAll(null, List.class.getDeclaredMethods(), "of");
+        callAll(null, Objects.class.getDeclaredMethods(), "checkIndex|equals");
+        callAll(null, Collections.class.getDeclaredMethods(), "reverse|swap|copy");
+        for (Class<?> type : List.of(ArrayList.class, AbstractMap.SimpleEntry.class, Locale.class)) {
+            callAll(null, type.getConstructors(), ".*");
+        }
+        var tokenizer = new StreamTokenizer(new StringReader(""));
+        for (Field field : StreamTokenizer.class.getFields()) {
+            Object value = field.get(tokenizer);
+            if (!Modifier.isFinal(field.getModifiers())) {
+                field.set(tokenizer, value);
+            }
+        }
+        use(Boolean.class.getField("TRUE").get(null));
+    }
+
+    static void callAll(Object target, Executable[] members, String names) throws ReflectiveOperationException {
+        for (Executable member : members) {
+            if (!member.getName().matches(names) || !Modifier.isPublic(member.getModifiers())
+                || member.getParameterCount() > 5) {
+                continue;
+            }
+            Object[] zeros = Stream.of(member.getParameterTypes())
+                .map(type -> Array.get(Array.newInstance(type, 1), 0)).toArray();
+            try {
+                use(member instanceof Method method ? method.invoke(target, zeros)
+                                                    : ((Constructor<?>) member).newInstance(zeros));
+            } catch (InvocationTargetException e) {
+                use(e.getCause());
+            }
+        }
     }
 
     static void time() {
