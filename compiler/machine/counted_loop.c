@@ -55,7 +55,8 @@ static bool find_counter(CountedLoop *counted) {
     return false;
 }
 
-void counted_loops_improve(MachineFunction *function, void (*improve)(CountedLoop *counted)) {
+void counted_loops_improve(MachineFunction *function, void (*improve)(CountedLoop *counted, void *context),
+                           void *context) {
     LoopFacts facts;
     if (!loop_gather_facts(function, &facts))
         return;
@@ -68,7 +69,7 @@ void counted_loops_improve(MachineFunction *function, void (*improve)(CountedLoo
         CountedLoop counted = {
             .function = function, .facts = &facts, .loop = loop, .preheader = loop_preheader(loop)};
         if (counted.preheader && is_plain(&counted) && find_phis(&counted) && find_counter(&counted))
-            improve(&counted);
+            improve(&counted, context);
     }
     if (function->block_count != block_count)
         machine_order_blocks(function);

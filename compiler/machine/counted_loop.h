@@ -50,7 +50,8 @@ typedef struct CountedLoop {
 
 // Offers each counted loop without guards or calls to `improve`, and orders the blocks again if there are new
 // ones.
-void counted_loops_improve(MachineFunction *function, void (*improve)(CountedLoop *counted));
+void counted_loops_improve(MachineFunction *function, void (*improve)(CountedLoop *counted, void *context),
+                           void *context);
 
 static inline bool counted_loop_varies(const CountedLoop *counted, Operand operand) {
     return !loop_is_invariant(counted->facts, counted->loop, operand);

@@ -50,7 +50,7 @@ static void copy_body(Unroller *unroller, int number, Operand *values) {
         values[i] = copy_of(unroller, counted->phis[i].next);
 }
 
-static void unroll(CountedLoop *counted) {
+static void unroll(CountedLoop *counted, UNUSED void *context) {
     MachineFunction *function = counted->function;
     int factor = counted->size <= SMALL_BODY ? 4 : 2;
     float frequency = counted->loop->header->frequency;
@@ -94,5 +94,5 @@ static void unroll(CountedLoop *counted) {
 }
 
 void machine_unroll(MachineFunction *function) {
-    counted_loops_improve(function, unroll);
+    counted_loops_improve(function, unroll, NULL);
 }

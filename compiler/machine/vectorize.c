@@ -410,14 +410,16 @@ static void link_in(Vectorizer *vectorizer) {
     counted_loop_link(counted, vectorizer->setup);
 }
 
-static bool try_lanes(CountedLoop *counted, bool may_be_narrow) {
+// All loops share one table of translations, which is made for the first that needs it.
+static bool try_lanes(CountedLoop *counted, Translation **translations, bool may_be_narrow) {
     MachineFunction *function = counted->function;
     Vectorizer vectorizer = {.counted = counted, .function = function};
     if (!choose_lanes(&vectorizer, may_be_narrow) || (may_be_narrow && vectorizer.narrow_lane == TYPE_INT))
         return false;
     counted_loop_begin(counted);
-    vectorizer.translations =
-        COMPILATION_NEW(function->compilation, Translation, counted->facts->register_count);
+    if (!*translations)
+        *translations = COMPILATION_NEW(function->compilation, Translation, counted->facts->register_count);
+    vectorizer.translations = *translations;
     vectorizer.setup = machine_block_create(function, counted->preheader->frequency);
     vectorizer.body = machine_block_create(function, counted->loop->header->frequency);
     vectorizer.turn = machine_phi(function, MACHINE_INT32);
@@ -429,11 +431,11 @@ static bool try_lanes(CountedLoop *counted, bool may_be_narrow) {
 }
 
 // Narrow lanes are tried first. They fail if some high bits matter.
-static void vectorize(CountedLoop *counted) {
-    if (counted->step > 0 && !try_lanes(counted, true))
-        try_lanes(counted, false);
+static void vectorize(CountedLoop *counted, void *translations) {
+    if (counted->step > 0 && !try_lanes(counted, translations, true))
+        try_lanes(counted, translations, false);
 }
 
 void machine_vectorize(MachineFunction *function) {
-    counted_loops_improve(function, vectorize);
+    counted_loops_improve(function, vectorize, &(Translation *){NULL});
 }
