@@ -188,10 +188,13 @@ TypeProfile build_type_profile(Builder *builder, Node *object);
 void build_object_instruction(Builder *builder, Bytecode opcode);
 void build_initialize(Builder *builder, Class *class);
 Node *build_new(Builder *builder, Class *class);
-Node *build_new_array(Builder *builder, Class *class, Node *length);
-// These four check nothing. For a static field, `object` is the mirror.
+// Leaves the class as it is. `length` is NULL for an instance.
+Node *build_allocation(Builder *builder, Class *class, Node *length);
+// These five check nothing. For a static field, `object` is the mirror.
 Node *build_load_field(Builder *builder, Node *object, Field *field);
 void build_store_field(Builder *builder, Node *object, Field *field, Node *value);
+void build_unordered_store(Builder *builder, Node *object, Field *field,
+                           Node *value); // even if it is volatile
 Node *build_length(Builder *builder, Node *array);
 Node *build_class_of(Builder *builder, Node *object);
 Comparison has_class(Builder *builder, Node *object, Class *class);

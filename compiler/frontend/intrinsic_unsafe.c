@@ -13,7 +13,7 @@ static Field *find_field(const Class *class, bool is_static, int64_t offset, Bas
     return NULL;
 }
 
-// The field that a plain access means, if that is certain and the field is plain too.
+// The field that an access means, if that is certain.
 static Field *accessed_field(Builder *builder, Node *object, const Node *offset, BasicType type) {
     Stamp stamp = builder_stamp(builder, object);
     if (!node_is_constant(offset) || !stamp.is_not_null)
@@ -21,7 +21,7 @@ static Field *accessed_field(Builder *builder, Node *object, const Node *offset,
     Field *field = find_field(stamp.class, false, offset->bits, type);
     if (!field && object->op == OP_OBJECT && stamp.class == jdk_class_class)
         field = find_field(mirror_class(*object->object), true, offset->bits, type);
-    return field && !(field->access_flags & ACC_VOLATILE) ? field : NULL;
+    return field;
 }
 
 // `count` operands follow the offset.
@@ -43,9 +43,8 @@ static Node *build_raw(Expansion *expansion, Opcode op, BasicType access, unsign
 static Node *build_get(Expansion *expansion, bool is_volatile) {
     Builder *builder = expansion->builder;
     BasicType type = expansion->method->return_type;
-    Field *field =
-        is_volatile ? NULL : accessed_field(builder, expansion->arguments[1], expansion->arguments[2], type);
-    if (field)
+    Field *field = accessed_field(builder, expansion->arguments[1], expansion->arguments[2], type);
+    if (field && is_volatile == !!(field->access_flags & ACC_VOLATILE))
         return build_load_field(builder, expansion->arguments[1], field);
     Node *value = build_raw(expansion, OP_LOAD_RAW, type, 0, is_volatile ? NODE_VOLATILE : 0);
     if (is_volatile)
@@ -61,14 +60,13 @@ static void build_put(Expansion *expansion, Intrinsic intrinsic) {
     Node **arguments = expansion->arguments;
     BasicType type = expansion->method->argument_types[3];
     bool is_plain = intrinsic == INTRINSIC_UNSAFE_PUT;
-    Field *field = is_plain ? accessed_field(builder, arguments[1], arguments[2], type) : NULL;
-    if (field && !(field->access_flags & ACC_FINAL)) {
-        build_store_field(builder, arguments[1], field, arguments[3]);
-        return;
-    }
+    Field *field = accessed_field(builder, arguments[1], arguments[2], type);
     if (!is_plain)
         build_fence(builder, FENCE_RELEASE);
-    build_raw(expansion, OP_STORE_RAW, type, 1, is_plain ? 0 : NODE_VOLATILE);
+    if (field && !(field->access_flags & ACC_FINAL))
+        build_unordered_store(builder, arguments[1], field, arguments[3]);
+    else
+        build_raw(expansion, OP_STORE_RAW, type, 1, is_plain ? 0 : NODE_VOLATILE);
     if (intrinsic == INTRINSIC_UNSAFE_PUT_VOLATILE)
         build_fence(builder, FENCE_FULL);
 }

@@ -107,7 +107,7 @@ static Node *build_reflective_array(Expansion *expansion, Node *mirror, Node *le
     expansion_require(expansion, comparing(length, IF_GREATER_EQUAL, constant_int(builder->graph, 0)));
     Node *component = emit_class_of_mirror(&builder->cursor, mirror);
     if (node_is_constant(component) && class_of_constant(component)->array_class)
-        return build_new_array(builder, class_of_constant(component)->array_class, length);
+        return build_allocation(builder, class_of_constant(component)->array_class, length);
     // The array class is made on first use, which is no reason to deoptimise.
     expansion_fall_back_unless(expansion, is_set(builder, component, offsetof(Class, array_class)));
     Node *class = emit_load_pointer(&builder->cursor, component, offsetof(Class, array_class));
@@ -124,26 +124,42 @@ static Node *build_array_length(Expansion *expansion, Node *array) {
     return build_length(builder, array);
 }
 
+// Of an object of exactly this class. A new object needs no card marks.
+static Node *build_copy(Builder *builder, Node *original, Class *class) {
+    Node *start = constant_long(builder->graph, OBJECT_HEADER_SIZE);
+    Node *size = constant_long(builder->graph, class->instance_size - OBJECT_HEADER_SIZE);
+    Node *length = NULL;
+    if (class_is_array(class)) {
+        length = build_length(builder, original);
+        start = constant_long(builder->graph, array_data_offset(class->element_type));
+        size = emit_immediate(&builder->cursor, OP_SHIFT_LEFT,
+                              emit_unary(&builder->cursor, OP_CONVERT, TYPE_LONG, length),
+                              type_size_shift(class->element_type));
+    }
+    Node *copy = build_allocation(builder, class, length);
+    BUILD_LEAF(builder, ROUTINE_MOVE_BYTES, TYPE_VOID, original, start, copy, start, size);
+    return copy;
+}
+
 static Node *build_clone(Expansion *expansion, Node *original) {
     Builder *builder = expansion->builder;
     Stamp stamp = builder_stamp(builder, original);
-    Node *copy;
-    if (stamp.class && stamp.class->kind == CLASS_KIND_PRIMITIVE_ARRAY) {
-        Node *length = build_length(builder, original);
-        Node *start = constant_long(builder->graph, array_data_offset(stamp.class->element_type));
-        Node *size = emit_immediate(&builder->cursor, OP_SHIFT_LEFT,
-                                    emit_unary(&builder->cursor, OP_CONVERT, TYPE_LONG, length),
-                                    type_size_shift(stamp.class->element_type));
-        copy = build_new_array(builder, stamp.class, length);
-        BUILD_LEAF(builder, ROUTINE_MOVE_BYTES, TYPE_VOID, original, start, copy, start, size);
-        return copy;
+    bool is_plain = stamp.class && stamp.class->kind == CLASS_KIND_INSTANCE &&
+                    !class_is_interface(stamp.class) &&
+                    (stamp.class->flags & (CLASS_CLONEABLE | CLASS_HAS_FINALIZER)) == CLASS_CLONEABLE;
+    if (is_plain && !stamp.is_exact && !stamp.class->first_subclass && builder->is_optimizing) {
+        compilation_assume(builder->compilation,
+                           (Assumption){.kind = ASSUME_NO_SUBCLASS, .class = stamp.class});
+        stamp.is_exact = true;
     }
+    if (stamp.is_exact && (is_plain || class_is_array(stamp.class)))
+        return build_copy(builder, original, stamp.class);
     if (!stamp.class || !class_is_array(stamp.class)) {
         Node *class = build_class_of(builder, original);
         expansion_require(expansion, has_bits(builder, class, offsetof(Class, flags), CLASS_CLONEABLE));
         expansion_require(expansion, has_kind(builder, class, IF_NOT_EQUAL, CLASS_KIND_REFERENCE));
     }
-    copy = BUILD_ROUTINE(builder, ROUTINE_CLONE, TYPE_REFERENCE, original);
+    Node *copy = BUILD_ROUTINE(builder, ROUTINE_CLONE, TYPE_REFERENCE, original);
     copy->stamp = stamp;
     return copy;
 }
@@ -173,13 +189,12 @@ static Node *build_box(Expansion *expansion) {
     Ref shared = node_is_constant(value) ? box_cache_find(cache, value->bits) : 0;
     if (shared)
         return constant_of_value(builder->graph, TYPE_REFERENCE, (Value){.ref = shared});
-    if (!cache.boxes || !builder->is_optimizing || may_catch(builder))
+    if (!cache.boxes || !builder->is_optimizing)
         return NULL;
     Node *box = NODE(builder->graph, OP_BOX, TYPE_REFERENCE, expansion->arguments[0]);
     box->method = expansion->method;
     box->stamp = stamp_of_exact_class(expansion->method->holder);
-    box->state = state_before(builder);
-    return emit(&builder->cursor, box);
+    return build_throwing(builder, box, state_before(builder));
 }
 
 // NULL leaves the call as it is.

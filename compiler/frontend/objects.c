@@ -25,9 +25,10 @@ void build_initialize(Builder *builder, Class *class) {
     build_throwing(builder, node, state_before(builder));
 }
 
-static Node *build_allocation(Builder *builder, Opcode op, Class *class, Node *length) {
+Node *build_allocation(Builder *builder, Class *class, Node *length) {
     compilation_use_class(builder->compilation, class);
-    Node *node = node_new(builder->graph, op, TYPE_REFERENCE, length != NULL, &length);
+    Node *node =
+        node_new(builder->graph, length ? OP_NEW_ARRAY : OP_NEW, TYPE_REFERENCE, length != NULL, &length);
     node->class = class;
     node->stamp = stamp_of_exact_class(class);
     return build_throwing(builder, node, state_before(builder));
@@ -35,11 +36,7 @@ static Node *build_allocation(Builder *builder, Opcode op, Class *class, Node *l
 
 Node *build_new(Builder *builder, Class *class) {
     build_initialize(builder, class);
-    return build_allocation(builder, OP_NEW, class, NULL);
-}
-
-Node *build_new_array(Builder *builder, Class *class, Node *length) {
-    return build_allocation(builder, OP_NEW_ARRAY, class, length);
+    return build_allocation(builder, class, NULL);
 }
 
 void build_monitor(Builder *builder, Opcode op, Node *object, FrameState *state) {
@@ -64,14 +61,14 @@ static Node *describe_field(Node *node, Field *field) {
     node->field = field;
     node->offset = (int32_t)field->offset;
     node->access = field->type;
-    if (field->access_flags & ACC_VOLATILE || field_is_referent(field))
-        node->flags = NODE_VOLATILE;
     return node;
 }
 
 Node *build_load_field(Builder *builder, Node *object, Field *field) {
     Node *load = describe_field(NODE(builder->graph, OP_LOAD_FIELD, type_widen(field->type), object), field);
-    if (is_immutable(field) && !is_being_constructed(builder, field->holder))
+    if (field->access_flags & ACC_VOLATILE || field_is_referent(field))
+        load->flags = NODE_VOLATILE;
+    else if (is_immutable(field) && !is_being_constructed(builder, field->holder))
         load->flags |= NODE_IMMUTABLE;
     if (field->type == TYPE_REFERENCE)
         load->stamp = stamp_of_descriptor(field->holder, field->descriptor->text);
@@ -81,16 +78,25 @@ Node *build_load_field(Builder *builder, Node *object, Field *field) {
     return value;
 }
 
-void build_store_field(Builder *builder, Node *object, Field *field, Node *value) {
+static void build_store(Builder *builder, Node *object, Field *field, Node *value, unsigned flags) {
     value = emit_narrow(&builder->cursor, field->type, value);
     Node *store = describe_field(NODE(builder->graph, OP_STORE_FIELD, TYPE_VOID, object, value), field);
-    if (is_immutable(field))
-        store->flags |= NODE_IMMUTABLE;
-    if (field->access_flags & ACC_VOLATILE)
-        build_fence(builder, FENCE_RELEASE);
+    store->flags = (uint16_t)(flags | (is_immutable(field) ? NODE_IMMUTABLE : 0));
     learn_from_node(builder->graph, emit(&builder->cursor, store));
-    if (field->access_flags & ACC_VOLATILE)
-        build_fence(builder, FENCE_FULL);
+}
+
+void build_unordered_store(Builder *builder, Node *object, Field *field, Node *value) {
+    build_store(builder, object, field, value, 0);
+}
+
+void build_store_field(Builder *builder, Node *object, Field *field, Node *value) {
+    if (!(field->access_flags & ACC_VOLATILE)) {
+        build_unordered_store(builder, object, field, value);
+        return;
+    }
+    build_fence(builder, FENCE_RELEASE);
+    build_store(builder, object, field, value, NODE_VOLATILE);
+    build_fence(builder, FENCE_FULL);
 }
 
 static void build_field_access(Builder *builder, Bytecode opcode) {
@@ -201,14 +207,14 @@ static Node *build_checked_array(Builder *builder, Class *class) {
     Comparison is_valid = comparing(length, IF_GREATER_EQUAL, constant_int(builder->graph, 0));
     build_throw(builder, build_check(builder, is_valid, TRAP_RANGE_CHECK), ROUTINE_THROW_NEGATIVE_LENGTH,
                 length, NULL);
-    return build_new_array(builder, class, length);
+    return build_allocation(builder, class, length);
 }
 
 static Node *build_multi_array(Builder *builder, Class *class) {
     Graph *graph = builder->graph;
     int dimensions = builder->scope->method->code[builder->scope->bci + 3];
     Node *lengths =
-        build_new_array(builder, class_primitive_array(TYPE_INT), constant_int(graph, dimensions));
+        build_allocation(builder, class_primitive_array(TYPE_INT), constant_int(graph, dimensions));
     while (dimensions--) {
         Node *store =
             NODE(graph, OP_STORE_ELEMENT, TYPE_VOID, lengths, constant_int(graph, dimensions), pop(builder));

@@ -52,13 +52,20 @@ static bool expand_division(Graph *graph, Node *node) {
     return true;
 }
 
-static Node *emit_new_box(Cursor *cursor, const Node *box) {
+// `landing` is where an exception goes, or NULL.
+static Node *emit_new_box(Cursor *cursor, const Node *box, Block *landing) {
     Class *class = box->method->holder;
     Node *object = node_new(cursor->graph, OP_NEW, TYPE_REFERENCE, 0, NULL);
     object->class = class;
     object->state = box->state;
     object->stamp = box->stamp;
-    Node *store = NODE(cursor->graph, OP_STORE_FIELD, TYPE_VOID, emit(cursor, object), box->inputs[0]);
+    emit(cursor, object);
+    if (landing) {
+        emit(cursor, node_new(cursor->graph, OP_TRY, TYPE_VOID, 0, NULL));
+        cursor->block = block_new_successor(cursor->graph, object->block, 1);
+        block_add_edge(cursor->graph, object->block, landing);
+    }
+    Node *store = NODE(cursor->graph, OP_STORE_FIELD, TYPE_VOID, object, box->inputs[0]);
     store->field = box_value_field(class);
     store->offset = (int32_t)store->field->offset;
     store->access = store->field->type;
@@ -83,6 +90,8 @@ static void expand_box(Graph *graph, Node *box) {
     emit_branch(&cursor, comparing(index, IF_BELOW, size), -1, sides);
     Node *phi = phi_new(graph, rest, TYPE_REFERENCE, 2);
     phi->stamp = box->stamp;
+    Block *landing = box->next->op == OP_TRY ? rest->successors.items[1] : NULL;
+    node_replace(box, phi);
 
     cursor.block = sides[0];
     Node *load = NODE(graph, OP_LOAD_ELEMENT, TYPE_REFERENCE, boxes,
@@ -91,9 +100,8 @@ static void expand_box(Graph *graph, Node *box) {
     phi->inputs[0] = emit(&cursor, load);
     block_jump(graph, sides[0], rest);
     cursor.block = sides[1];
-    phi->inputs[1] = emit_new_box(&cursor, box);
-    block_jump(graph, sides[1], rest);
-    node_replace(box, phi);
+    phi->inputs[1] = emit_new_box(&cursor, box, landing);
+    block_jump(graph, cursor.block, rest);
 }
 
 Change pass_expand(Graph *graph) {

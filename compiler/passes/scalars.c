@@ -153,6 +153,9 @@ static void replace_use(Walk *walk, LocalObject *object, Node *node) {
     }
     if (!value)
         object->snapshot = NULL;
+    // The fence after a volatile access orders nothing when no other thread can see the field.
+    if (node->flags & NODE_VOLATILE && node->next->op == OP_FENCE)
+        node_replace(node->next, NULL);
     node_replace(node, value);
 }
 

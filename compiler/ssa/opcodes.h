@@ -29,7 +29,7 @@ enum {
     X(OSR_LOCAL, 0, 0)                    /* `offset` is its slot among the interpreter's locals */ \
     X(PHI, -1, 0)                         /* (one for each predecessor); phis come first in a block */ \
     X(CATCH, 0, OP_HAS_EFFECT)            /* takes the exception, leaving none pending; see TRY */ \
-    X(BOX, 1, OP_IS_SAFEPOINT)            /* (int or long) `method` is its valueOf; gone before lowering */ \
+    X(BOX, 1, OP_IS_SAFEPOINT | OP_MAY_THROW) /* (int or long) `method` is its valueOf; gone before lowering */ \
     \
     X(ADD, 2, OP_IS_ARITHMETIC) \
     X(SUBTRACT, 2, OP_IS_PURE) \

@@ -132,7 +132,7 @@ public class RandomProgram {
             case 8 -> "bytes[" + index() + "] = (byte) " + integer(1);
             case 9, 10 -> point() + ".x = " + integer(2);
             case 11 -> point() + ".small = (short) " + integer(1);
-            case 12 -> pick("q = new Point(" + integer(1) + ")", "r = " + point(), "u = new Point(u.x + " + integer(0) + ")", "v = new Point(u.x)", pick("u = v", "v = u"), "p.next = " + pick("q", "r", "new Point(b)"));
+            case 12 -> pick("q = new Point(" + integer(1) + ")", "r = " + point(), "q = " + point() + ".copy()", "u = new Point(u.x + " + integer(0) + ")", "v = new Point(u.x)", pick("u = v", "v = u"), "p.next = " + pick("q", "r", "new Point(b)"));
             case 13 -> "pair[" + pick("0", "1") + "] = " + integer(1);
             case 14, 18 -> pick("box = (int) " + integer(1), "box += " + pick("1", "a"), "box = 5", "u = new Point(u.x + 1)");
             case 15 -> "if (wild && " + condition(0) + ") " + pick("shared = p", "shared = q", "any = pair", "any = box", "any = null", "shared = u", "other = pair");
@@ -189,9 +189,10 @@ public class RandomProgram {
                 record Square(int side) implements Shape { public int area(int scale) { return side * scale; } }
                 record Line(int length) implements Shape { public int area(int scale) { return length / scale; } }
                 record Pair(int first, long second) { Pair swap() { return new Pair((int) second, first); } }
-                static class Point {
-                    int x; long y; short small; Point next;
+                static class Point implements Cloneable {
+                    int x; volatile long y; short small; Point next;
                     Point(int x) { this.x = x; }
+                    Point copy() { try { return (Point) clone(); } catch (CloneNotSupportedException e) { throw FAILURE; } }
                     int weight() { return x + small; }
                     synchronized int locked() { return x++; }
                 }

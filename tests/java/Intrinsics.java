@@ -133,7 +133,7 @@ public class Intrinsics {
         check("clone", (turn, random) -> {
             Cell cell = new Cell();
             cell.wide = turn;
-            return turn > ORDINARY_TURNS && turn % 5 == 0 ? new Unique().copy() : cell.copy().wide;
+            return turn > ORDINARY_TURNS && turn % 5 == 0 ? new Unique().copy() : List.of(cell.copy().wide, Thread.State.values()[turn % 3].name());
         });
         check("identity", (turn, random) -> {
             Object object = object(turn, random), fresh = new Object();

@@ -131,9 +131,7 @@ int32_t bulk_index_of_wide_char(Ref text, int32_t value, int32_t start, int32_t 
                 (Elements){(const char *)&wanted, TYPE_CHAR}, 1);
 }
 
-#pragma GCC target("sse4.1")
-
-SPECIALIZED __m128i four_elements(Elements elements, int32_t index) {
+__attribute__((target("sse4.1"))) SPECIALIZED __m128i four_elements(Elements elements, int32_t index) {
     const char *address = element_address(elements, index);
     switch (elements.type) {
     case TYPE_BOOLEAN: return _mm_cvtepu8_epi32(_mm_loadu_si32(address));
@@ -148,7 +146,8 @@ SPECIALIZED __m128i four_elements(Elements elements, int32_t index) {
 #define POWER_16 (POWER_4 * POWER_4 * POWER_4 * POWER_4)
 
 // A hash is a polynomial in 31, so every sixteenth element can be summed apart from the others.
-SPECIALIZED int32_t hash_elements(Elements elements, int32_t at, int32_t end, uint32_t hash) {
+__attribute__((target("sse4.1"))) SPECIALIZED int32_t hash_elements(Elements elements, int32_t at,
+                                                                    int32_t end, uint32_t hash) {
     typedef uint32_t Lanes __attribute__((vector_size(16)));
     if (end - at >= 32) {
         Lanes sums[4] = {[3] = {0, 0, 0, hash}};
@@ -164,7 +163,8 @@ SPECIALIZED int32_t hash_elements(Elements elements, int32_t at, int32_t end, ui
     return (int32_t)(at < end ? hash * 31 + (uint32_t)element_at(elements, at) : hash);
 }
 
-int32_t bulk_hash(Ref array, int32_t start, int32_t length, int32_t initial, int32_t type) {
+__attribute__((target("sse4.1"))) int32_t bulk_hash(Ref array, int32_t start, int32_t length, int32_t initial,
+                                                    int32_t type) {
     const char *data = ARRAY_DATA(char, array);
     int32_t end = start + length;
     switch (type) {
