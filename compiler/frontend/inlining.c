@@ -152,6 +152,9 @@ Shape *inlining_choose(Builder *builder, Method *method, Node **arguments) {
     // Only the compiled method's own loops are counted, and can be left for better code.
     if (!refusal && (!shape || (shape->has_loop && !builder->is_optimizing)))
         refusal = shape ? "it loops" : "it cannot be compiled";
+    if (builder->is_optimizing && method->code && builder->cursor.block->frequency >= WARM_FREQUENCY &&
+        !profile_is_mature(profile_if_any(method)))
+        LIST_PUSH(builder->compilation, builder->compilation->unprofiled, method);
     if (PrintInlining)
         printf("%*s@ %u %s.%s (%u bytes, frequency %.3g) %s\n", 8 + 2 * (int)builder->scope->depth, "",
                builder->scope->bci, method->holder->name->text, method->name->text, method->code_length,

@@ -59,7 +59,8 @@ typedef struct Compilation {
 
     // They held when they were made. The installer checks them again.
     LIST(Assumption) assumptions;
-    uint32_t bytecode_size; // of the method and all that was inlined
+    uint32_t bytecode_size;    // of the method and all that was inlined
+    LIST(Method *) unprofiled; // what tier 4 calls or inlines often, without a mature profile
 
     char *free, *limit;
     struct MemoryChunk *chunks;
