@@ -146,6 +146,16 @@ static const char *refuse(const Builder *builder, const Method *method, Node *co
                                   : refuse_quick(builder, method, arguments);
 }
 
+static void print_decision(const Builder *builder, const Method *method, const char *refusal) {
+    AUTO_FREE char *holder = class_external_name(method->holder);
+    float frequency = builder->cursor.block->frequency;
+    bool is_hot = builder->is_optimizing && frequency >= HOT_SHARE * builder->scope->frequency;
+    const char *verdict = is_hot ? "inline (hot)" : "inline";
+    printf("%*s@ %-3u %s::%s (%u bytes)   %s, frequency %.3g\n", 28 + 2 * (int)builder->scope->depth, "",
+           builder->scope->bci, holder, method->name->text, method->code_length, refusal ? refusal : verdict,
+           frequency);
+}
+
 Shape *inlining_choose(Builder *builder, Method *method, Node **arguments) {
     const char *refusal = refuse(builder, method, arguments);
     Shape *shape = refusal ? NULL : shape_of(builder->compilation, method, 0);
@@ -156,8 +166,6 @@ Shape *inlining_choose(Builder *builder, Method *method, Node **arguments) {
         !profile_is_mature(profile_if_any(method)))
         LIST_PUSH(builder->compilation, builder->compilation->unprofiled, method);
     if (PrintInlining)
-        printf("%*s@ %u %s.%s (%u bytes, frequency %.3g) %s\n", 8 + 2 * (int)builder->scope->depth, "",
-               builder->scope->bci, method->holder->name->text, method->name->text, method->code_length,
-               builder->cursor.block->frequency, refusal ? refusal : "inlined");
+        print_decision(builder, method, refusal);
     return refusal ? NULL : shape;
 }

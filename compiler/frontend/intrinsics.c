@@ -3,6 +3,7 @@
 
 #include "runtime/base/flags.h"
 #include "runtime/classes/descriptor.h"
+#include "runtime/classes/loader.h"
 #include "runtime/jdk/members.h"
 #include "runtime/jdk/mirror.h"
 #include "runtime/threads/monitor.h"
@@ -124,8 +125,30 @@ static Node *build_array_length(Expansion *expansion, Node *array) {
     return build_length(builder, array);
 }
 
+// Only classes of the boot loader can have fields that the VM has added.
+static bool has_few_plain_fields(const Class *class) {
+    if (class_is_array(class) || class->instance_size > 64)
+        return false;
+    for (; class != jdk_object_class; class = class->super)
+        if (class->loader == loader_boot())
+            return false;
+    return true;
+}
+
+// Escape analysis can follow this.
+static Node *build_copy_of_fields(Builder *builder, Node *original, Class *class) {
+    Node *copy = build_allocation(builder, class, NULL);
+    for (; class; class = class->super)
+        for (Field *field = class->fields; field < class->fields + class->field_count; field++)
+            if (!(field->access_flags & ACC_STATIC))
+                build_unordered_store(builder, copy, field, build_load_field(builder, original, field));
+    return copy;
+}
+
 // Of an object of exactly this class. A new object needs no card marks.
 static Node *build_copy(Builder *builder, Node *original, Class *class) {
+    if (has_few_plain_fields(class))
+        return build_copy_of_fields(builder, original, class);
     Node *start = constant_long(builder->graph, OBJECT_HEADER_SIZE);
     Node *size = constant_long(builder->graph, class->instance_size - OBJECT_HEADER_SIZE);
     Node *length = NULL;
