@@ -4,6 +4,7 @@
 #include "runtime/classes/descriptor.h"
 #include "runtime/jdk/intrinsics.h"
 #include "runtime/jdk/invoke.h"
+#include "runtime/jdk/members.h"
 
 // A call whose target depends on the receiver, which is not null.
 typedef struct VirtualCall {
@@ -29,10 +30,31 @@ static Node *build_call_node(Builder *builder, Method *declared, Node **argument
     return call->type == TYPE_VOID ? NULL : call;
 }
 
+// The verifier vouches for the declared types, or a lambda form has checked them. This matters for the values
+// whose stamps say nothing, such as those that come round a loop.
+static void learn_argument_types(Builder *builder, const Method *target, Node **arguments) {
+    const char *descriptor = target->descriptor->text + 1;
+    for (unsigned i = 0; i < target->argument_count; i++) {
+        bool is_receiver = i == 0 && !method_is_static(target);
+        const Class *known =
+            arguments[i]->type == TYPE_REFERENCE ? builder_stamp(builder, arguments[i]).class : NULL;
+        if (arguments[i]->type == TYPE_REFERENCE && (!known || known == jdk_object_class)) {
+            Stamp stamp = is_receiver ? stamp_of_class(target->holder)
+                                      : stamp_of_descriptor(target->holder, descriptor);
+            if (stamp.class && stamp.class != known && !class_is_interface(stamp.class))
+                learn_stamp(builder->graph, builder->cursor.block, arguments[i], stamp);
+        }
+        if (!is_receiver)
+            descriptor = descriptor_skip(descriptor);
+    }
+}
+
 Node *build_ordinary_call(Builder *builder, Method *method, Node **arguments) {
     if (builder_is_dead(builder))
         return no_result(builder, method->return_type);
     Shape *shape = inlining_choose(builder, method, arguments);
+    if (shape && builder->is_optimizing)
+        learn_argument_types(builder, method, arguments);
     if (shape)
         return build_inlined(builder, method, shape, arguments);
     return build_call_node(builder, method, arguments, method->argument_count, NULL);
@@ -235,20 +257,6 @@ static bool fits_linker(const Method *target, const Method *linker, unsigned cou
         if (type_widen(target->argument_types[i]) != type_widen(linker->argument_types[i]))
             return false;
     return target->linker == LINKER_NONE;
-}
-
-// Lambda forms pass every reference as an Object, but have made sure of its type.
-static void learn_argument_types(Builder *builder, const Method *target, Node **arguments) {
-    const char *descriptor = target->descriptor->text + 1;
-    for (unsigned i = 0; i < target->argument_count; i++) {
-        bool is_receiver = i == 0 && !method_is_static(target);
-        Stamp stamp =
-            is_receiver ? stamp_of_class(target->holder) : stamp_of_descriptor(target->holder, descriptor);
-        if (arguments[i]->type == TYPE_REFERENCE && stamp.class && !class_is_interface(stamp.class))
-            learn_stamp(builder->graph, builder->cursor.block, arguments[i], stamp);
-        if (!is_receiver)
-            descriptor = descriptor_skip(descriptor);
-    }
 }
 
 static Node *build_linked_call(Builder *builder, const Method *linker, Method *target, Ref member,

@@ -13,6 +13,8 @@
 // As shares of the header's frequency: what is worth a register during the loop, and a bet on a guard.
 #define WORTH_MOVING 0.1F
 #define WORTH_SPECULATING 0.4F
+// How often a node must run for each entry of the loop, to be cheaper before it.
+#define RUNS_FOR_MOVING 1.4F
 // The turns per entry that repay the risk of a guard, and the test of a range.
 #define TURNS_FOR_GUARD 1.5F
 #define TURNS_FOR_IMAGE_GUARD 6.0F
@@ -215,7 +217,8 @@ static bool hoist_from(Graph *graph, Loop *loop) {
                        .writes = writes_of_loop(graph, loop)};
     for (uint32_t i = 0; i < loop->block_count; i++) {
         Block *block = graph->blocks.items[loop->header->index + i];
-        if (block->loop != loop || block->frequency < WORTH_MOVING * loop->header->frequency)
+        if (block->loop != loop || block->frequency < WORTH_MOVING * loop->header->frequency ||
+            block->frequency < RUNS_FOR_MOVING * preheader->frequency)
             continue;
         FOR_EACH_NODE(node, block)
             if (node->op != OP_PHI && has_invariant_inputs(loop, node))

@@ -60,14 +60,6 @@ static Truth simplify_condition(Cursor *cursor, Node *node) {
     return truth;
 }
 
-static Block *switch_successor(const Node *node) {
-    const SwitchTable *table = node->switch_table;
-    for (uint32_t i = 0; i < table->count; i++)
-        if (table->keys[i] == node->inputs[0]->bits)
-            return node->block->successors.items[table->targets[i]];
-    return node->block->successors.items[0];
-}
-
 // Returns whether it has removed an edge.
 static bool simplify_node(Graph *graph, Node *node) {
     Block *block = node->block;
@@ -85,7 +77,8 @@ static bool simplify_node(Graph *graph, Node *node) {
                (node->op == OP_INITIALIZE && known_initialized(graph, block, node->class))) {
         node_replace(node, NULL);
     } else if (node->op == OP_SWITCH && node_is_constant(node->inputs[0])) {
-        block_keep_successor(block, switch_successor(node));
+        block_keep_successor(
+            block, block->successors.items[switch_table_find(node->switch_table, node->inputs[0]->bits)]);
     } else {
         Node *better = node_improve(&cursor, node);
         if (better != node)

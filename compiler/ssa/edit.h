@@ -61,6 +61,14 @@ static inline bool node_equals(const Node *node, int64_t bits) {
     return node->op == OP_CONSTANT && node->bits == bits;
 }
 
+// The index of the successor for this value.
+static inline uint32_t switch_table_find(const SwitchTable *table, int64_t value) {
+    for (uint32_t i = 0; i < table->count; i++)
+        if (table->keys[i] == value)
+            return table->targets[i];
+    return 0;
+}
+
 Node *phi_new(Graph *graph, Block *block, BasicType type, unsigned input_count);
 // The one value besides itself that a phi merges, or NULL if there are several.
 Node *phi_only_input(Node *phi);

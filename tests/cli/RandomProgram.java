@@ -149,7 +149,7 @@ public class RandomProgram {
             case 0, 1 -> "if (" + condition(1) + ") " + block(depth) + (random.nextBoolean() ? "else " + block(depth) : "");
             case 2, 3, 4 -> counters.size() < 3 ? loop(depth) : simple();
             case 5 -> "try " + block(depth) + pick("catch (RuntimeException e" + names++ + ") ", "catch (IndexOutOfBoundsException e" + names++ + ") ", "finally ") + block(0);
-            case 6 -> "switch (" + integer(1) + pick(" & 3", "") + ") { case 0: " + block(depth) + "case " + pick("1", "2", "100") + ": " + block(0) + "break; case 3: " + block(0) + "break; default: " + block(0) + "}\n";
+            case 6 -> "switch (" + pick(integer(1) + " & 3", integer(1), "(" + condition(1) + " ? 0 : " + condition(0) + " ? " + pick("1", "2", "a") + " : 3)") + ") { case 0: " + block(depth) + "case " + pick("1", "2", "100") + ": " + block(0) + "break; case 3: " + block(0) + "break; default: " + block(0) + "}\n";
             case 7 -> "synchronized (" + point() + ") " + block(depth);
             case 8 -> "if (" + condition(1) + ") " + (counters.isEmpty() ? pick("return c", "throw FAILURE") : pick("break", "continue") + " loop_" + counter()) + ";\n";
             default -> simple();
