@@ -49,7 +49,7 @@ static void fill_display(Class *array) {
 
 static Class *create_array(Class *component) {
     size_t size = sizeof(Class) + array_model->vtable_length * sizeof(uint32_t);
-    Class *array = memcpy(arena_allocate(component->loader->arena, size), array_model, size);
+    Class *array = memcpy(pool_allocate(component->loader->arena, POOL_CLASSES, size), array_model, size);
     bool is_primitive = component->kind == CLASS_KIND_PRIMITIVE;
     array->name = array_name(component);
     array->loader = component->loader;
@@ -92,7 +92,7 @@ Class *class_array_of(Thread *thread, Class *component) {
 static void create_array_model(Thread *thread) {
     Class draft = {
         .super = jdk_object_class, .loader = loader_boot(), .interface_count = 2, .flags = CLASS_CLONEABLE};
-    draft.interfaces = arena_allocate(draft.loader->arena, 2 * sizeof(Class *));
+    draft.interfaces = pool_allocate(draft.loader->arena, POOL_CLASSES, 2 * sizeof(Class *));
     draft.interfaces[0] = loader_load(thread, draft.loader, symbol_of("java/lang/Cloneable"));
     draft.interfaces[1] = loader_load(thread, draft.loader, symbol_of("java/io/Serializable"));
     HierarchyChanges changes = {0};
@@ -108,7 +108,7 @@ void primitives_create(Thread *thread) {
     for (unsigned type = TYPE_BOOLEAN; type < TYPE_LIMIT; type++) {
         if (type == TYPE_REFERENCE)
             continue;
-        Class *class = primitives[type] = arena_allocate(arena_permanent(), sizeof *class);
+        Class *class = primitives[type] = pool_allocate(arena_permanent(), POOL_CLASSES, sizeof *class);
         *class = (Class){.name = symbol_of(type_name(type)),
                          .loader = loader_boot(),
                          .package = jdk_object_class->package,

@@ -51,7 +51,8 @@ static Class *load_supertype(Thread *thread, Class *draft, unsigned index, bool 
 // `at` is where the index of the superclass is.
 static bool load_supertypes(Thread *thread, Class *draft, const uint8_t *at) {
     draft->interface_count = read_u16(at + 2);
-    draft->interfaces = arena_allocate(draft->loader->arena, draft->interface_count * sizeof(Class *));
+    draft->interfaces =
+        pool_allocate(draft->loader->arena, POOL_CLASSES, draft->interface_count * sizeof(Class *));
     for (size_t i = 0; i < draft->interface_count; i++) {
         draft->interfaces[i] = load_supertype(thread, draft, read_u16(at + 4 + 2 * i), true);
         if (!draft->interfaces[i])

@@ -264,7 +264,7 @@ static uint32_t implement_interface(const Builder *builder, const Class *interfa
         return region_offset(interface);
     if (inherited && memcmp(inherited, ids, size) == 0)
         return region_offset(inherited);
-    return region_offset(memcpy(arena_allocate(class->loader->arena, size), ids, size));
+    return region_offset(memcpy(pool_allocate(class->loader->arena, POOL_CLASSES, size), ids, size));
 }
 
 static void build_interface_table(const Builder *builder) {
@@ -288,12 +288,14 @@ static void build_interface_table(const Builder *builder) {
     size *= sizeof *table;
     class->interface_mask = (uint32_t)(size - sizeof *table);
     class->interface_table =
-        is_inherited ? class->super->interface_table
-                     : region_offset(memcpy(arena_allocate(class->loader->arena, size), table, size));
+        is_inherited
+            ? class->super->interface_table
+            : region_offset(memcpy(pool_allocate(class->loader->arena, POOL_CLASSES, size), table, size));
 }
 
 static Class *allocate_class(const Class *draft, size_t vtable_length) {
-    Class *class = arena_allocate(draft->loader->arena, sizeof *class + vtable_length * sizeof(uint32_t));
+    Class *class =
+        pool_allocate(draft->loader->arena, POOL_CLASSES, sizeof *class + vtable_length * sizeof(uint32_t));
     *class = *draft;
     class->vtable_length = (uint32_t)vtable_length;
     for (unsigned i = 0; i < class->field_count; i++)

@@ -62,7 +62,7 @@ void ids_release(const Loader *loader) {
 Method *method_create_synthetic(Class *holder, const Symbol *name, const Symbol *descriptor,
                                 uint16_t access_flags) {
     Loader *loader = holder->loader;
-    SyntheticMethod *entry = arena_allocate(loader->arena, sizeof *entry);
+    SyntheticMethod *entry = pool_allocate(loader->arena, POOL_METHODS, sizeof *entry);
     Method *method = &entry->method;
     *method = (Method){.holder = holder,
                        .name = name,
@@ -70,7 +70,7 @@ Method *method_create_synthetic(Class *holder, const Symbol *name, const Symbol 
                        .dispatch_index = NO_DISPATCH_INDEX,
                        .access_flags = access_flags | ACC_NATIVE};
     method_read_descriptor(method, NULL);
-    method_read_descriptor(method, arena_allocate(loader->arena, method->argument_count + 1));
+    method_read_descriptor(method, pool_allocate(loader->arena, POOL_METHODS, method->argument_count + 1));
     pthread_mutex_lock(&classes_lock);
     assign_method_id(method);
     entry->next = loader->synthetic_methods;

@@ -5,6 +5,7 @@
 #include "runtime/classes/constants.h"
 #include "runtime/classes/loader.h"
 #include "runtime/classes/names.h"
+#include "runtime/classes/pools.h"
 #include "runtime/threads/thread.h"
 
 // The major versions at which the rules change.

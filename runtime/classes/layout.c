@@ -79,7 +79,8 @@ static void layout_instance(Class *draft) {
     draft->reference_run_count = (uint16_t)layout.runs.count;
     size_t size = layout.runs.count * sizeof(ReferenceRun);
     if (size)
-        draft->reference_runs = memcpy(arena_allocate(draft->loader->arena, size), layout.runs.items, size);
+        draft->reference_runs =
+            memcpy(pool_allocate(draft->loader->arena, POOL_CLASSES, size), layout.runs.items, size);
     free(layout.runs.items);
 }
 

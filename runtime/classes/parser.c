@@ -159,7 +159,7 @@ static void fill_argument_types(Class *draft) {
     size_t total = 1;
     for (unsigned i = 0; i < draft->method_count; i++)
         total += draft->methods[i].argument_count;
-    BasicType *types = arena_allocate(draft->loader->arena, total);
+    BasicType *types = pool_allocate(draft->loader->arena, POOL_METHODS, total);
     for (Method *method = draft->methods; method < draft->methods + draft->method_count; method++) {
         method_read_descriptor(method, types);
         types += method->argument_count;
@@ -193,13 +193,13 @@ static void parse_class_attributes(Class *draft, Attributes attributes) {
 void parse_members(Class *draft, const uint8_t *at) {
     Arena *arena = draft->loader->arena;
     draft->field_count = read_u16(at);
-    draft->fields = arena_allocate_cold(arena, draft->field_count * sizeof(Field));
+    draft->fields = pool_allocate(arena, POOL_FIELDS, draft->field_count * sizeof(Field));
     at += 2;
     for (unsigned i = 0; i < draft->field_count; i++)
         at = parse_field(draft, &draft->fields[i], at);
 
     draft->method_count = read_u16(at);
-    draft->methods = arena_allocate(arena, draft->method_count * sizeof(Method));
+    draft->methods = pool_allocate(arena, POOL_METHODS, draft->method_count * sizeof(Method));
     at += 2;
     for (unsigned i = 0; i < draft->method_count; i++)
         at = parse_method(draft, &draft->methods[i], at);

@@ -6,7 +6,7 @@
 #include "runtime/classes/symbol.h"
 
 #include "runtime/base/errors.h"
-#include "runtime/memory/arena.h"
+#include "runtime/classes/pools.h"
 #include "runtime/memory/region.h"
 
 #include <pthread.h>
@@ -19,7 +19,6 @@ typedef struct SymbolLayer {
 } SymbolLayer;
 
 enum { TAG_MASK = 7, TAG_SHIFT = 29, FIRST_LAYER_SIZE = 1 << 15, LATER_LAYER_SIZE = 1 << 9 };
-enum { CHUNK_SIZE = 256 * 1024 };
 // Freed symbols are kept by size: in steps of 8 bytes up to EXACT_SIZE_LIMIT, then by powers of two.
 enum { EXACT_SIZE_LIMIT = 256, SIZE_CLASS_COUNT = EXACT_SIZE_LIMIT / 8 + 33, UNHELD = 1 };
 
@@ -108,20 +107,6 @@ static void **free_list(size_t *size) {
     return &free_symbols[EXACT_SIZE_LIMIT / 8 + bits];
 }
 
-// Symbols lie together rather than between class files, so that look-ups touch few pages of an image.
-static Symbol *allocate(size_t size) {
-    static char *top;
-    static size_t room;
-    size = align_up(size, 8);
-    if (size > room) {
-        room = align_up(size, CHUNK_SIZE);
-        top = arena_allocate_cold(arena_permanent(), room);
-    }
-    room -= size;
-    top += size;
-    return (Symbol *)(top - size);
-}
-
 static Symbol *create(const char *text, size_t length, uint32_t hash, uint32_t holders) {
     size_t size = sizeof(Symbol) + length + 1;
     void **list = holders ? free_list(&size) : NULL;
@@ -129,7 +114,7 @@ static Symbol *create(const char *text, size_t length, uint32_t hash, uint32_t h
     if (symbol)
         *list = *(void **)symbol;
     else
-        symbol = allocate(size);
+        symbol = pool_allocate(arena_permanent(), POOL_SYMBOLS, size);
     *symbol = (Symbol){.hash = hash, .length = (uint32_t)length, .holders = holders};
     memcpy(symbol->text, text, length);
     symbol->text[length] = '\0';

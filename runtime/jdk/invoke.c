@@ -131,7 +131,7 @@ static Handle run_bootstrap(Thread *thread, Class *from, unsigned index, const R
 
 static Handle make_constant(Thread *thread, Class *from, unsigned index) {
     switch (constant_tag(from, index)) {
-    case CONSTANT_STRING: return hold(thread, string_intern_symbol(thread, constant_text(from, index)));
+    case CONSTANT_STRING: return hold(thread, string_intern_constant(thread, from, index));
     case CONSTANT_METHOD_TYPE: return type_object(thread, from, constant_text(from, index));
     case CONSTANT_METHOD_HANDLE: return method_handle(thread, from, index);
     default: return run_bootstrap(thread, from, index, NULL);

@@ -36,7 +36,7 @@ static bool set_constant_values(Thread *thread, const Class *class) {
                         constant_number(class, read_u16(attribute)));
             continue;
         }
-        Ref string = string_intern_symbol(thread, constant_text(class, read_u16(attribute)));
+        Ref string = string_intern_constant(thread, class, read_u16(attribute));
         if (!string)
             return false;
         object_set_ref(class_mirror(class), field->offset, string);

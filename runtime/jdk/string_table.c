@@ -2,7 +2,7 @@
 //
 // The collector only clears roots. A cleared entry keeps its place in the probe sequence until the table next
 // fills up and is rebuilt. The lock is never held across a safepoint.
-#include "runtime/classes/symbol.h"
+#include "runtime/classes/constants.h"
 #include "runtime/jdk/string_content.h"
 #include "runtime/jdk/strings.h"
 #include "runtime/memory/region.h"
@@ -89,14 +89,23 @@ Ref string_intern(UNUSED Thread *thread, Ref string) {
     return find_or_add(string_content(string), string);
 }
 
-Ref string_intern_symbol(Thread *thread, const Symbol *symbol) {
+static Ref intern_utf8(Thread *thread, const char *text, size_t length) {
     AUTO_FREE void *storage = NULL;
-    StringContent content = string_content_from_utf8(symbol->text, symbol->length, &storage);
+    StringContent content = string_content_from_utf8(text, length, &storage);
     Ref string = find_or_add(content, 0);
     if (string)
         return string;
     string = string_from_content(thread, content);
     return string ? find_or_add(content, string) : 0;
+}
+
+Ref string_intern_symbol(Thread *thread, const Symbol *symbol) {
+    return intern_utf8(thread, symbol->text, symbol->length);
+}
+
+Ref string_intern_constant(Thread *thread, const Class *class, unsigned index) {
+    const uint8_t *data = constant_data(class, read_u16(constant_data(class, index)));
+    return intern_utf8(thread, (const char *)data + 2, read_u16(data));
 }
 
 BUILTIN(intern, "java/lang/String", "intern", NULL) {

@@ -11,6 +11,8 @@ Ref string_from_utf16(Thread *thread, const uint16_t *characters, size_t length)
 
 Ref string_intern(Thread *thread, Ref string);
 Ref string_intern_symbol(Thread *thread, const Symbol *symbol);
+// The String constant at `index`. Its text does not become a symbol.
+Ref string_intern_constant(Thread *thread, const Class *class, unsigned index);
 
 int32_t string_length(Ref string);
 uint16_t string_char_at(Ref string, int32_t index);
