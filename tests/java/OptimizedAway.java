@@ -1,3 +1,4 @@
+// test-options: -Xbatch -XX:Tier4InvocationThreshold=300
 import java.util.*;
 import java.util.function.*;
 
