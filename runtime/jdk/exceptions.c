@@ -1,6 +1,7 @@
 // Making the exceptions that the VM throws, and finding their handlers.
 #include "runtime/jdk/exceptions.h"
 
+#include "runtime/classes/internal.h"
 #include "runtime/classes/loader.h"
 #include "runtime/classes/resolve.h"
 #include "runtime/heap/heap.h"
@@ -117,6 +118,15 @@ void throw_not_implemented(Thread *thread, const Class *receiver, const Class *i
               "Class %s does not implement the requested interface %s", receiver_name, interface_name);
 }
 
+static void throw_not_defined(Thread *thread, const Method *method, const char *receiver_name) {
+    AUTO_FREE char *signature = method_signature_text(NULL, method->name, method->descriptor);
+    AUTO_FREE char *holder_name = class_external_name(method->holder);
+    throw_new(thread, "java/lang/AbstractMethodError",
+              "Receiver class %s does not define or inherit an implementation of the resolved method "
+              "'abstract %s' of %s %s.",
+              receiver_name, signature, class_kind_word(method->holder), holder_name);
+}
+
 void throw_abstract_method(Thread *thread, const Method *method, const Class *receiver) {
     AUTO_FREE char *method_name = method_external_name(method);
     AUTO_FREE char *receiver_name = class_external_name(receiver);
@@ -126,10 +136,7 @@ void throw_abstract_method(Thread *thread, const Method *method, const Class *re
     else if (method->flags & METHOD_INACCESSIBLE)
         throw_new(thread, "java/lang/IllegalAccessError", "'%s'", method_name);
     else
-        throw_new(
-            thread, "java/lang/AbstractMethodError",
-            "Receiver class %s does not define or inherit an implementation of the resolved method '%s'.",
-            receiver_name, method_name);
+        throw_not_defined(thread, method, receiver_name);
 }
 
 static Root make_model(Thread *thread, const char *class_name, const char *message) {

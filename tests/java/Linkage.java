@@ -119,7 +119,7 @@ public class Linkage extends Generated {
             for (int flags : new int[] {ACC_PUBLIC, ACC_PROTECTED, 0})
                 showKind("implementation through " + owner + " " + flags, () -> new Generated().addInterface("I", method(none, 0))
                     .addClass("A", null, implementing("I")).addClass("B", "A", method(flags, 3)).run(call));
-            showKind("no implementation through " + owner, () -> new Generated().addInterface("I", method(none, 0))
+            show("no implementation through " + owner, () -> new Generated().addInterface("I", method(none, 0))
                 .addClass("A", null, implementing("I")).addClass("B", "A", EMPTY).run(call));
         }
         show("conflict settled below", () -> new Generated().addInterface("I", method(ACC_PUBLIC, 1)).addInterface("J", method(ACC_PUBLIC, 2))
