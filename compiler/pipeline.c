@@ -1,5 +1,6 @@
 #include "compiler/pipeline.h"
 
+#include "compiler/policy/callees.h"
 #include "compiler/policy/installed.h"
 #include "compiler/policy/log.h"
 #include "runtime/base/flags.h"
@@ -56,6 +57,10 @@ bool job_translate(Job *job) {
     if (setjmp(compilation->bail_out))
         return false;
     Graph *graph = ssa_build(compilation);
+    if (!compilation->for_image && callees_start_profiling(compilation)) {
+        job->is_postponed = true;
+        compilation_bail_out(compilation, "its callees are being profiled");
+    }
     ssa_optimize(graph);
     job->constants.owner = owner_of_constants(compilation);
     job->function = lower(graph, &job->constants);
@@ -72,18 +77,18 @@ bool job_install(Job *job) {
     if (!job->buffer) {
         if (compilation->bail_out_reason)
             log_job(job, "COMPILE SKIPPED", compilation->bail_out_reason);
-        return false;
+        return job->is_postponed;
     }
     InstallResult result = installed_add(compilation, job->buffer, &job->constants, job->id);
     if (result == INSTALL_NO_SPACE && !compilation->for_image) {
-        installed_sweep(compilation->thread);
+        installed_make_room(compilation->thread);
         result = installed_add(compilation, job->buffer, &job->constants, job->id);
     }
     if (result == INSTALL_DONE)
         return true;
     log_job(job, "COMPILE SKIPPED",
             result == INSTALL_NO_SPACE ? "the code space is full" : "an assumption failed meanwhile");
-    return result == INSTALL_OUTDATED;
+    return !compilation->for_image;
 }
 
 void job_release(Job *job) {

@@ -15,6 +15,7 @@ typedef struct Job {
     MachineFunction *function;
     CodeBuffer *buffer;
     uint32_t id;
+    bool is_postponed;
 } Job;
 
 // Runs RUNNING, in a handle scope that lasts until job_install. Polls. Returns whether it succeeded.

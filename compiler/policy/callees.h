@@ -1,8 +1,14 @@
 // Profiles for the callees of a hot method that run as image code, which counts nothing.
+//
+// Building the method's graph shows which profiles are missing. The compilation is then given up, those
+// callees are compiled at tier 3, and the method is tried again a little later, when the next level of calls
+// shows.
 #pragma once
 
-#include "runtime/base/types.h"
+#include "compiler/profile/method_record.h"
+#include "compiler/ssa/compilation.h"
 
-// Follows the calls that the method's profile shows, as far as inlining might, and has each callee without a
-// profile compiled at tier 3. Returns whether there are any to wait for. Never collects.
-bool callees_start_profiling(Thread *thread, Method *method);
+// Call after ssa_build. Returns whether the compilation should be given up for now. Never collects.
+bool callees_start_profiling(const Compilation *compilation);
+// Whether it is too early to try again.
+bool callees_are_awaited(const MethodRecord *record);

@@ -21,6 +21,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static VECTOR(Holdings) all_holdings;
 static VECTOR(uint32_t) unused_holdings;
 static bool some_code_is_unloadable;
+static bool is_full; // the last code did not fit
 
 // The ids of the methods that have image code.
 static VECTOR(uint32_t) unsaved_methods;
@@ -167,6 +168,8 @@ InstallResult installed_add(const Compilation *compilation, const CodeBuffer *bu
     pthread_mutex_lock(&lock);
     bool is_current = assumptions_hold(compilation);
     CompiledCode *code = is_current ? code_install(buffer, compilation->tier) : NULL;
+    if (is_current)
+        __atomic_store_n(&is_full, !code, __ATOMIC_RELAXED);
     if (code) {
         dependents_add(compilation, code);
         if (compilation->for_image) {
@@ -316,6 +319,21 @@ void installed_sweep(Thread *thread) {
         VECTOR_PUSH(unused_holdings, (uint32_t)i);
     }
     pthread_mutex_unlock(&lock);
+}
+
+void installed_make_room(Thread *thread) {
+    pthread_mutex_lock(&lock);
+    for (size_t i = 0; i < all_holdings.count; i++) {
+        CompiledCode *code = all_holdings.items[i].code;
+        if (code && code->state == CODE_LIVE && code == method_record(code->method)->standby)
+            retire(code, NULL);
+    }
+    pthread_mutex_unlock(&lock);
+    installed_sweep(thread);
+}
+
+bool installed_may_have_room(void) {
+    return !__atomic_load_n(&is_full, __ATOMIC_RELAXED) || code_wants_sweep();
 }
 
 typedef struct LoaderVisit {

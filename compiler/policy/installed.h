@@ -43,6 +43,10 @@ void installed_discard_image_code(void);
 
 // Frees retired code and its constants. Takes a safepoint.
 void installed_sweep(Thread *thread);
+// The same, after retiring every standby.
+void installed_make_room(Thread *thread);
+// False from when the code space has run out until some code is retired.
+bool installed_may_have_room(void);
 
 // In a collection: reports the loaders whose classes are named by code that has frames; and retires all code
 // that names a class of a dead loader.

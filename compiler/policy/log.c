@@ -1,5 +1,6 @@
 #include "compiler/policy/log.h"
 
+#include "compiler/policy/queue.h"
 #include "runtime/base/flags.h"
 
 #include <inttypes.h>
@@ -48,8 +49,9 @@ void log_compilation(LogSubject subject, const char *event, const char *detail) 
         printf("%4u ", subject.id);
     else
         fputs(" aot ", stdout);
-    printf("%c%c%c   %3d       ", is_loop ? '%' : ' ', method->access_flags & ACC_SYNCHRONIZED ? 's' : ' ',
-           method->handler_count ? '!' : ' ', subject.tier);
+    printf("%c%c%c%c  %d       ", is_loop ? '%' : ' ', method->access_flags & ACC_SYNCHRONIZED ? 's' : ' ',
+           method->handler_count ? '!' : ' ', subject.id && !event && !BackgroundCompilation ? 'b' : ' ',
+           subject.tier);
     print_method(method);
     if (is_loop)
         printf(" @ %d", subject.osr_bci);

@@ -27,17 +27,16 @@ THRESHOLD(Tier3DelayOn, 5, "Tasks for each optimising thread above which tier 2 
 THRESHOLD(Tier3DelayOff, 2, "Tasks for each optimising thread at which tier 2 gives way to tier 3");
 THRESHOLD(TrapsBeforeRetirement, 4, "Traps that a method's compiled code may take before it is replaced");
 THRESHOLD(ImageTrapsBeforeRetirement, 64, "The same for image code");
-THRESHOLD(PerMethodRecompilationCutoff, 40, "Retirements after which a method is no longer optimised");
+THRESHOLD(PerMethodRecompilationCutoff, 400, "Retirements after which a method is no longer optimised");
 THRESHOLD(ImageCodeSamples, 2,
-          "Samples in a method's image code after which it is profiled and compiled again");
+          "Samples in a method's optimised image code after which it is profiled and compiled again");
 
 enum {
     CHECK_INTERVAL = 512,     // calls or turns between two looks at a method, at most
     LOOP_SEARCH_INTERVAL = 7, // interpreted turns between two looks for a header that has code
     TRIVIAL_SIZE = 16,        // bytes of bytecode
     LONG_LOOP_TURNS = 2000,   // for each call; below that, the next call will enter better code soon enough
-    HOLD_MICROSECONDS = 1000,
-    HOLD_LIMIT = 12,
+    MOST_PATIENCE = 16,
     // Training profiles early, so that little of a short run is lost, and optimises late.
     TRAINING_CALLS = 20,
     TRAINING_TURNS = 1000,
@@ -94,7 +93,7 @@ static Tier first_tier(const MethodRecord *record, bool is_loop) {
 }
 
 static void request(Thread *thread, MethodRecord *record, Tier tier, int32_t osr_bci) {
-    if (!(record->refused_tiers[osr_bci != NO_OSR_BCI] & 1 << tier))
+    if (!(record->refused_tiers[osr_bci != NO_OSR_BCI] & 1 << tier) && installed_may_have_room())
         queue_request(thread, record, tier, osr_bci,
                       !BackgroundCompilation || (is_training && tier != TIER_OPTIMIZED));
 }
@@ -144,20 +143,6 @@ static bool is_profiled_enough(const MethodRecord *record) {
            (calls > 0 && installed_has_optimized_loop(record));
 }
 
-// Image code has no counters, so the callees that tier 4 would inline may still lack profiles.
-static bool waits_for_callees(Thread *thread, MethodRecord *record) {
-    if (!installed_has_image_code() || record->holds == HOLD_LIMIT)
-        return false;
-    uint64_t now = log_microseconds();
-    if (now < record->held_until)
-        return true;
-    if (!callees_start_profiling(thread, record->method))
-        return false;
-    record->holds++;
-    record->held_until = now + HOLD_MICROSECONDS;
-    return true;
-}
-
 static void consider_compiled(Thread *thread, MethodRecord *record) {
     const CompiledCode *code = installed_entry(record->method);
     if (!code || code_is_in_image(code) || !policy_optimizes() || queue_has(record, false))
@@ -170,7 +155,7 @@ static void consider_compiled(Thread *thread, MethodRecord *record) {
     if (!record->is_sampled_hot && installed_standby_tier(record) == TIER_OPTIMIZED &&
         installed_return_to_image(record))
         return;
-    if (waits_for_callees(thread, record))
+    if (callees_are_awaited(record))
         return;
     installed_return_to_image(record);
     request(thread, record, final_tier(record, false), NO_OSR_BCI);
@@ -211,7 +196,7 @@ void policy_loops_counted(Thread *thread, Method *method, uint32_t bci) {
     bool is_long =
         (profile->loops - record->loops_before) / LONG_LOOP_TURNS >= profile->calls - record->calls_before;
     if (is_long && progress(record, profile->loops, record->loops_before) >= Tier4BackEdgeThreshold &&
-        !queue_has(record, true) && !waits_for_callees(thread, record))
+        !queue_has(record, true) && !callees_are_awaited(record))
         request(thread, record, final_tier(record, true), (int32_t)bci);
 }
 
@@ -223,11 +208,13 @@ void policy_image_code_sampled(Thread *thread, CompiledCode *code) {
             code_deoptimize_caller(thread);
         return;
     }
-    if (++record->samples < ImageCodeSamples || is_trivial(code->method) || queue_has(record, false))
+    // Quick code has more to gain.
+    record->samples += code->tier == TIER_OPTIMIZED ? 1 : 2;
+    if (record->samples < ImageCodeSamples || is_trivial(code->method) || queue_has(record, false))
         return;
     record->samples = 0;
     record->is_sampled_hot = true;
-    if (record->profile && is_profiled_enough(record) && !callees_start_profiling(thread, code->method))
+    if (record->profile && is_profiled_enough(record))
         request(thread, record, final_tier(record, false), NO_OSR_BCI);
     else if (!installed_resume_profiling(record))
         request(thread, record, TIER_PROFILED, NO_OSR_BCI);
@@ -247,8 +234,8 @@ void policy_trapped(UNUSED Thread *thread, CompiledCode *code, Method *method, u
     if (code->is_loop_entry)
         method_state(code->method)->loop_limit = 0;
     int64_t limit = code_is_in_image(code) ? ImageTrapsBeforeRetirement : TrapsBeforeRetirement;
-    unsigned patience = record->retirements / 4U;
-    if (patience < 16 && ++record->recent_traps >= limit << patience)
+    unsigned patience = record->retirements / 4U; // doubles the limit, so that a storm dies down
+    if (++record->recent_traps >= limit << (patience < MOST_PATIENCE ? patience : MOST_PATIENCE))
         installed_retire(code, trap_reason_name(reason));
 }
 
