@@ -4,6 +4,7 @@
 // then no longer counts, though its bytes stay on the native stack until the interpreter has finished the
 // method. Next the objects that the code had optimised away are allocated, and last the slots are written.
 #include "compiler/code/frames.h"
+#include "compiler/frontend/shape.h"
 #include "runtime/classes/class.h"
 #include "runtime/heap/heap.h"
 #include "runtime/interpreter/interpreter.h"
@@ -207,12 +208,38 @@ static Value resume(Recovery *recovery, Ref *handle_top) {
                               recovery->frame.site.continuation == CONTINUE_AFTER ? RESUME_AFTER : RESUME_AT);
 }
 
-// Without its objects the frame cannot run at all, not even its handlers. It only gives up its methods'
-// locks.
+static void release(Thread *thread, const Recovered *object) {
+    if (handle_ref(object->handle))
+        monitor_exit(thread, *object->handle);
+}
+
+// Frames do not record what monitorenter has locked. But a synchronized block has a handler for everything,
+// which may store the exception, and then unlocks a local.
+static void release_blocks(Thread *thread, const RecoveredScope *scope, bool is_after) {
+    const Method *method = scope->activation.method;
+    uint32_t bci = scope->activation.bci;
+    bci += is_after && method->code[bci] == BYTECODE_MONITORENTER;
+    for (unsigned i = 0; i < method->handler_count; i++) {
+        const ExceptionHandler *handler = &method->handlers[i];
+        if (handler->catch_type || bci < handler->start || bci >= handler->end)
+            continue;
+        uint32_t next = handler->handler;
+        if (local_access(&method->code[next]).writes)
+            next += bytecode_length(method->code, next);
+        LocalAccess load = local_access(&method->code[next]);
+        if (load.reads && load.slot < scope->local_count &&
+            method->code[next + bytecode_length(method->code, next)] == BYTECODE_MONITOREXIT)
+            release(thread, &scope->values[load.slot]);
+    }
+}
+
+// Without its objects the frame cannot run at all, not even its handlers. It only gives up its locks.
 static Value abandon(Recovery *recovery, Ref *handle_top) {
-    for (uint32_t i = 0; i < recovery->scopes.count; i++)
-        if (handle_ref(recovery->scopes.items[i].lock.handle))
-            monitor_exit(recovery->thread, *recovery->scopes.items[i].lock.handle);
+    for (uint32_t i = 0; i < recovery->scopes.count; i++) {
+        release_blocks(recovery->thread, &recovery->scopes.items[i],
+                       i == 0 && recovery->frame.site.continuation == CONTINUE_AFTER);
+        release(recovery->thread, &recovery->scopes.items[i].lock);
+    }
     compilation_release(&recovery->memory);
     recovery->thread->handle_top = handle_top;
     return (Value){0};
