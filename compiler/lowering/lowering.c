@@ -146,6 +146,8 @@ static void lower_type_guard(Lowering *lowering, const Node *node) {
 }
 
 static void lower_guard(Lowering *lowering, const Node *node) {
+    if (node == lowering->settled_guard)
+        return;
     // The states of other guards may count on the failure.
     if (node->reason == TRAP_TYPE_PROFILE || node->reason == TRAP_NULL_PROFILE)
         lower_stress_trap(lowering, node->state);
@@ -268,8 +270,11 @@ MachineFunction *lower(Graph *graph, ConstantRoots *constants) {
             block == graph->entry ? function->current : machine_block_create(function, block->frequency);
     FOR_EACH_BLOCK(block, graph) {
         function->current = lowering.blocks[block->id];
-        FOR_EACH_NODE(node, block)
+        FOR_EACH_NODE(node, block) {
             lowering.values[node->id] = lower_node(&lowering, node);
+            if (node_has(node, OP_IS_SAFEPOINT | OP_IS_TERMINATOR))
+                lowering.marked_object = NULL;
+        }
     }
     return function;
 }

@@ -110,8 +110,10 @@ static void mark_cards(Lowering *lowering, const Node *node, MachineAddress addr
                        (holder && !class_is_array(holder) && holder->super && !class_is_interface(holder));
     if (is_array || !is_instance)
         machine_mark_card(lowering->function, address);
-    if (is_instance || !is_array)
+    if ((is_instance || !is_array) && lowering->marked_object != node->inputs[0]) {
         machine_mark_card(lowering->function, machine_in_object(address.base, 0));
+        lowering->marked_object = node->inputs[0];
+    }
 }
 
 static Operand lower_update(Lowering *lowering, const Node *node) {

@@ -218,12 +218,25 @@ Operand lower_type_check(Lowering *lowering, const Node *node) {
     return result;
 }
 
+static bool guards_not_zero(const Node *guard, const Node *node) {
+    return guard->op == OP_GUARD && guard->condition == IF_NOT_EQUAL && guard->inputs[0] == node &&
+           is_constant(guard->inputs[1], 0);
+}
+
 Operand lower_interface_methods(Lowering *lowering, const Node *node) {
     MachineFunction *function = lowering->function;
     MachineBlock *join = block_as_frequent(lowering);
     MachineBlock *missing = block_for_slow_path(lowering);
     Operand entry = find_known_interface(lowering, lowered_input(lowering, node, 0), node->class, missing);
     Operand methods = load_word(lowering, entry, offsetof(InterfaceEntry, methods));
+    if (guards_not_zero(node->next, node)) {
+        lowering->settled_guard = node->next;
+        machine_jump(function, join);
+        function->current = missing;
+        machine_deoptimize(function, lowered_state(lowering, node->next->state), node->next->reason);
+        function->current = join;
+        return methods;
+    }
     Operand result = machine_phi(function, MACHINE_INT32);
     join_with(function, function->current, join, result, methods);
     join_with(function, missing, join, result, machine_int32(0));
