@@ -26,7 +26,8 @@ typedef struct Lowering {
     // A null check that is left to the access `null_checker`.
     const Node *null_guard, *null_checker;
     const Node *settled_guard; // the node before it has done its work
-    const Node *marked_object; // its card has been marked in this block, and there has been no safepoint since
+    const Node
+        *marked_object; // its card has been marked in this block, and there has been no safepoint since
 } Lowering;
 
 // The last step of a test, for the caller to branch or guard on. One without operands always holds.

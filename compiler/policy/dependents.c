@@ -41,8 +41,6 @@ static bool assumption_holds(const Assumption *assumption) {
     case ASSUME_NOT_OVERRIDDEN:
         return !(__atomic_load_n(&assumption->method->flags, __ATOMIC_ACQUIRE) & METHOD_OVERRIDDEN);
     case ASSUME_NO_SUBCLASS: return !__atomic_load_n(&assumption->class->first_subclass, __ATOMIC_ACQUIRE);
-    case ASSUME_IMPLEMENTOR:
-        return __atomic_load_n(&assumption->class->implementor, __ATOMIC_ACQUIRE) == assumption->implementor;
     case ASSUME_CALL_SITE_TARGET:
         return object_get_ref(*assumption->call_site, call_site_target_field) == *assumption->target;
     default: return true;

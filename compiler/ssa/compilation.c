@@ -51,8 +51,8 @@ static bool add_assumption(Compilation *compilation, Assumption assumption) {
     for (uint32_t i = 0; i < compilation->assumptions.count; i++) {
         const Assumption *other = &compilation->assumptions.items[i];
         if (other->kind == assumption.kind && other->method == assumption.method &&
-            other->class == assumption.class && other->implementor == assumption.implementor &&
-            other->call_site == assumption.call_site && other->target == assumption.target)
+            other->class == assumption.class && other->call_site == assumption.call_site &&
+            other->target == assumption.target)
             return false;
     }
     LIST_PUSH(compilation, compilation->assumptions, assumption);

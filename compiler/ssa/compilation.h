@@ -30,7 +30,6 @@
 typedef enum AssumptionKind {
     ASSUME_NOT_OVERRIDDEN,   // `method` lacks METHOD_OVERRIDDEN
     ASSUME_NO_SUBCLASS,      // `class` has no first_subclass
-    ASSUME_IMPLEMENTOR,      // the implementor of the interface `class` is `implementor`
     ASSUME_CALL_SITE_TARGET, // the target of `call_site` is `target`
     ASSUME_NO_SCOPE_CLOSES,  // a @Scoped method is part of the code: see hooks.scope_closing
     ASSUME_CLASS_ALIVE,      // the code names `class`, whose loader can be unloaded
@@ -39,7 +38,7 @@ typedef enum AssumptionKind {
 typedef struct Assumption {
     AssumptionKind kind;
     Method *method;
-    Class *class, *implementor;
+    Class *class;
     Handle call_site, target;
 } Assumption;
 
