@@ -44,6 +44,16 @@ static Node *build_of_two(Expansion *expansion, Node *left, Node *right) {
 bool expand_number(Expansion *expansion) {
     Node **arguments = expansion->arguments;
     BasicType type = arguments[0]->type;
+    Intrinsic intrinsic = expansion->method->intrinsic;
+    _Static_assert(ROUTINE_POWER - ROUTINE_SINE == INTRINSIC_POWER - INTRINSIC_SINE,
+                   "they are in the same order");
+    if (intrinsic >= INTRINSIC_SINE && intrinsic <= INTRINSIC_POWER) {
+        Routine routine = ROUTINE_SINE + (intrinsic - INTRINSIC_SINE);
+        expansion->result = intrinsic == INTRINSIC_POWER
+                                ? BUILD_LEAF(expansion->builder, routine, type, arguments[0], arguments[1])
+                                : BUILD_LEAF(expansion->builder, routine, type, arguments[0]);
+        return true;
+    }
     switch (expansion->method->argument_count) {
     case 1: expansion->result = build_of_one(expansion, arguments[0]); break;
     case 2: expansion->result = build_of_two(expansion, arguments[0], arguments[1]); break;

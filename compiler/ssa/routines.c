@@ -5,6 +5,7 @@
 #include "runtime/heap/heap.h"
 #include "runtime/jdk/exceptions.h"
 #include "runtime/jdk/invoke.h"
+#include "runtime/jdk/math_functions.h"
 #include "runtime/jdk/mirror.h"
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/thread.h"

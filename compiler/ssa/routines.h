@@ -31,6 +31,12 @@ typedef enum RoutineEffect {
     X(DOUBLE_REMAINDER, fmod, PURE) \
     X(FLOAT_FMA, fmaf, PURE) \
     X(DOUBLE_FMA, fma, PURE) \
+    X(SINE, sin, PURE) \
+    X(COSINE, cos, PURE) \
+    X(TANGENT, tan, PURE) \
+    X(EXPONENTIAL, exp, PURE) \
+    X(LOGARITHM, log, PURE) \
+    X(POWER, java_power, PURE) \
     X(IDENTITY_HASH, identity_hash, READS) \
     X(SELECT_MEMBER, select_member, READS) \
     X(NANO_TIME, nano_time, ANY) \

@@ -81,7 +81,7 @@ Frame *activation_begin(Thread *thread, Method *method, Value *result) {
     }
     if (method->code || is_compiled(method))
         *result = hooks.call_compiled(thread, method);
-    else if (method->access_flags & ACC_NATIVE)
+    else if (!(method->access_flags & ACC_ABSTRACT))
         *result = call_native(thread, method, arguments);
     else
         throw_abstract_method(thread, method, object_class((Ref)arguments[0]));

@@ -91,6 +91,12 @@ uint8_t traits_of_field_annotations(const Class *class, const uint8_t *annotatio
     return (uint8_t)read_annotations(class, annotations, field_annotations, COUNT_OF(field_annotations));
 }
 
+static void set_intrinsic(Method *method) {
+    method->intrinsic = intrinsic_find(method);
+    if (method->intrinsic >= INTRINSIC_SINE && method->intrinsic <= INTRINSIC_POWER)
+        method->code = NULL; // see math_functions.h
+}
+
 void traits_classify(Class *class) {
     for (size_t i = 0; i < COUNT_OF(special_classes); i++) {
         if (strcmp(class->name->text, special_classes[i].name) == 0) {
@@ -101,7 +107,7 @@ void traits_classify(Class *class) {
     }
     if (intrinsics_may_apply(class))
         for (unsigned i = 0; i < class->method_count; i++)
-            class->methods[i].intrinsic = intrinsic_find(&class->methods[i]);
+            set_intrinsic(&class->methods[i]);
 }
 
 bool traits_is_contended(const Class *class) {

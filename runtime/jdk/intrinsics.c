@@ -109,6 +109,12 @@ static const IntrinsicRow rows[] = {
     {"java/lang/Math", "floor", "", INTRINSIC_FLOOR},
     {"java/lang/Math", "ceil", "", INTRINSIC_CEILING},
     {"java/lang/Math", "rint", "", INTRINSIC_ROUND_TO_EVEN},
+    {"java/lang/Math", "sin", "", INTRINSIC_SINE},
+    {"java/lang/Math", "cos", "", INTRINSIC_COSINE},
+    {"java/lang/Math", "tan", "", INTRINSIC_TANGENT},
+    {"java/lang/Math", "exp", "", INTRINSIC_EXPONENTIAL},
+    {"java/lang/Math", "log", "", INTRINSIC_LOGARITHM},
+    {"java/lang/Math", "pow", "", INTRINSIC_POWER},
     {"java/lang/Math", "fma", "", INTRINSIC_FUSED_MULTIPLY_ADD},
 
     {"java/lang/StringUTF16", "getChar", "", INTRINSIC_GET_WIDE_CHAR},

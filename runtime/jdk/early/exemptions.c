@@ -28,6 +28,7 @@ static const Members natives[] = {
     {"java/lang/System", "arraycopy", NATIVE_COPIES_ARRAY},
     {"java/lang/Float", "*", NATIVE_PURE},
     {"java/lang/Double", "*", NATIVE_PURE},
+    {"java/lang/Math", "*", NATIVE_PURE},
     {"java/lang/StrictMath", "*", NATIVE_PURE},
     {CLASS, "@(is*|getSuperclass|getPrimitiveClass)", NATIVE_PURE},
     {"java/lang/reflect/Array", "getLength", NATIVE_PURE},
