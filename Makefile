@@ -33,6 +33,8 @@ REQUIRED_CFLAGS := -std=gnu11 -Wall -Wextra $(WERROR) -fPIE -fvisibility=hidden 
 REQUIRED_LDFLAGS := -pie -rdynamic -pthread -Wl,-soname,libjvm.so -Wl,--build-id -Wl,--exclude-libs,ALL \
 	-Wl,--as-needed
 LIBRARIES := -l:libffi_pic.a -l:libzstd.a -l:libxxhash.a -l:libz.a -lc -lm
+# Names a step instead of showing its long command, unless V=1 or -s is given.
+STEP = $(if $(V)$(findstring s,$(firstword -$(MAKEFLAGS))),,@echo '$1' && )
 LINK = $(CC) $(CFLAGS) $(REQUIRED_LDFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) $(LDLIBS)
 
 # libmir is optional. It becomes a shared object beside the executable, which only --backend=mir opens.
@@ -53,7 +55,7 @@ FILES ?= $(sort $(shell find runtime compiler cache cli tests examples -name '*.
 all: $(BUILD)/aotc $(BUILD)/aotc.base.aot $(BUILD)/aotc.core.aot $(BUILD)/aotc.tools.jar
 
 $(BUILD)/aotc: $(OBJECTS) | $(if $(MIR_LIBRARY),$(BUILD)/aotc.libmir.so)
-	$(LINK)
+	$(call STEP,link $@)$(LINK)
 	@echo 'aotc: built $(if $(MIR_LIBRARY),with the libmir in $(MIR_PREFIX),without libmir: see docs/mir.md)'
 
 $(BUILD)/aotc.libmir.so: $(MIR_LIBRARY)
@@ -62,11 +64,11 @@ $(BUILD)/aotc.libmir.so: $(MIR_LIBRARY)
 
 $(BUILD)/unit-tests: LIBRARIES += -lcunit
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(filter-out %/cli/main.c.o,$(OBJECTS))
-	$(LINK)
+	$(call STEP,link $@)$(LINK)
 
 $(BUILD)/objects/%.o: % $(BUILD)/jdk
 	@mkdir -p $(@D)
-	$(CC) $(REQUIRED_CPPFLAGS) $(CPPFLAGS) $(REQUIRED_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(call STEP,compile $<)$(CC) $(REQUIRED_CPPFLAGS) $(CPPFLAGS) $(REQUIRED_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 # Names the JDK of this build. It is only written when that changes, and then everything is rebuilt.
 $(BUILD)/jdk: always

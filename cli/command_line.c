@@ -51,6 +51,7 @@ static const Option options[] = {
     {"--lambda-event", COMMAND_BUILD | COMMAND_BENCH, OPTION_LIST, 0, FIELD(event_paths)},
     {"--runs", COMMAND_BENCH, OPTION_VALUE, 0, FIELD(runs)},
     {"--budget", COMMAND_BENCH, OPTION_VALUE, 0, FIELD(budget)},
+    {"--method", COMMAND_BENCH, OPTION_VALUE, 0, FIELD(method)},
     {"--html", COMMAND_BENCH, OPTION_VALUE, 0, FIELD(html_path)},
     {"--stdin", COMMAND_BENCH, OPTION_VALUE, 0, FIELD(input_path)},
     {"--json", COMMAND_BENCH | COMMAND_INSPECT, OPTION_SWITCH, 0, FIELD(as_json)},

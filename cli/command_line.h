@@ -26,7 +26,7 @@ typedef struct CommandLine {
     const char *java_home; // set only by a bundle, which has its own
     Words profile_paths, event_paths;
     bool require_image, startup_report, no_image, compress, is_base, is_core, is_bundled;
-    const char *runs, *budget, *html_path, *input_path; // for `bench`
+    const char *runs, *budget, *method, *html_path, *input_path; // for `bench`
     bool as_json;
 
     bool wants_help;

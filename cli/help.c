@@ -78,6 +78,7 @@ static const char bench_help[] =
     "  --image IMAGE              what to measure; the words that follow are the program's\n"
     "  --runs COUNT               processes to start for each contestant (10)\n"
     "  --budget SECONDS           how long each contestant may go on calling main (2)\n"
+    "  --method CLASS::NAME       call this static method, which takes nothing or ARGS, instead of main\n"
     "  --stdin FILE               the program's standard input\n"
     "  --lambda-event FILE        time an AWS Lambda function's responses to this event; repeatable\n"
     "  --json                     print JSON instead of tables\n"

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -21,6 +22,16 @@ void bench_progress(const char *format, ...) {
     if (format)
         vfprintf(stderr, format, arguments);
     va_end(arguments);
+}
+
+static int compare_seconds(const void *left, const void *right) {
+    double difference = *(const double *)left - *(const double *)right;
+    return (difference > 0) - (difference < 0);
+}
+
+double sort_for_median(double *seconds, size_t count) {
+    qsort(seconds, count, sizeof *seconds, compare_seconds);
+    return (seconds[(count - 1) / 2] + seconds[count / 2]) / 2;
 }
 
 static int open_input(const CommandLine *line) {
@@ -54,6 +65,8 @@ void bench_run(const CommandLine *line) {
         .budget_seconds = parse_setting("--budget", line->budget, DEFAULT_BUDGET_SECONDS),
         .image = image_open(line->image_path),
     };
+    if (line->method && (!strstr(line->method, "::") || line->event_paths.count))
+        fail("--method %s: write --method CLASS::NAME, and do not give --lambda-event with it", line->method);
     if (line->event_paths.count)
         bench.lambda = runtime_api_open(&line->event_paths);
     // Better to hear of a bad path now than after the measurements.

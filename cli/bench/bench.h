@@ -39,6 +39,7 @@ void bench_run(const CommandLine *line);
 void bench_measure_cold(Bench *bench);
 void bench_measure_warm(Bench *bench);
 
+double sort_for_median(double *seconds, size_t count);
 // Shows what is being done on a terminal's last line; NULL clears it.
 void bench_progress(const char *format, ...) PRINTF_LIKE(1);
 // In a child process: connects the standard input to --stdin or to nothing, and discards the output.

@@ -107,14 +107,8 @@ static bool make_java_cache(const Bench *bench, const char *java, const char *pa
     return access(path, R_OK) == 0;
 }
 
-static int compare_seconds(const void *left, const void *right) {
-    double difference = *(const double *)left - *(const double *)right;
-    return (difference > 0) - (difference < 0);
-}
-
 static void summarize(ColdResult *result, double *seconds, size_t count) {
-    qsort(seconds, count, sizeof *seconds, compare_seconds);
-    result->median_seconds = (seconds[(count - 1) / 2] + seconds[count / 2]) / 2;
+    result->median_seconds = sort_for_median(seconds, count);
     result->p90_seconds = seconds[(count * 9 + 9) / 10 - 1];
 }
 

@@ -7,7 +7,7 @@
 // The plot's place in the picture, in pixels.
 enum { LEFT = 64, TOP = 12, WIDTH = 680, HEIGHT = 300, MARGIN = 44, LABEL_GAP = 8 };
 
-// Each point after the first few is the mean of a stretch of calls, this fraction of those before it.
+// Each point after the first few is the median of a stretch of calls, this fraction of those before it.
 enum { STRETCH_DIVISOR = 8 };
 
 static const char colors[WARM_CONTESTANTS][8] = {"#0072b2", "#009e73", "#d55e00", "#8a8a8a"};
@@ -79,13 +79,13 @@ static void write_axes(FILE *output, Scale scale) {
 }
 
 static void write_curve(FILE *output, Scale scale, const WarmResult *result, const char *color) {
+    WarmResult times = *result; // a copy to sort
     fprintf(output, "<polyline stroke='%s' points='", color);
     for (size_t first = 0, end = 0; first < result->count; first = end) {
-        double sum = 0;
-        for (end = first; end < result->count && end <= first + first / STRETCH_DIVISOR; end++)
-            sum += result->seconds[end];
-        fprintf(output, "%.1f,%.1f ", x_of((double)(first + 1 + end) / 2),
-                y_of(scale, sum / (double)(end - first)));
+        end = first + first / STRETCH_DIVISOR + 1;
+        end = end < result->count ? end : result->count;
+        double median = sort_for_median(times.seconds + first, end - first);
+        fprintf(output, "%.1f,%.1f ", x_of((double)(first + 1 + end) / 2), y_of(scale, median));
     }
     fprintf(output, "'><title>%s</title></polyline>\n", result->name);
 }

@@ -41,7 +41,9 @@ const char *cold_subject(const Bench *bench) {
 }
 
 const char *warm_subject(const Bench *bench) {
-    return bench->lambda ? "responses to events" : "calls of main";
+    return bench->lambda         ? "responses to events"
+           : bench->line->method ? "calls of the chosen method"
+                                 : "calls of main";
 }
 
 static void print_cold_row(FILE *output, const Bench *bench, const ColdResult *result) {

@@ -22,18 +22,26 @@ static const Contestant contestants[WARM_CONTESTANTS] = {
     {"interpreter", "-Xint", false},
 };
 
-enum { ALL_CALLS_MADE = 100 }; // unlike a status that the VM ends with
+enum { ALL_CALLS_MADE = 100, NO_SUCH_METHOD }; // unlike a status that the VM ends with
 
 static Repetition repetition;
+static const char *method_name;
 static WarmResult *child_result;
 
 static void repeat_and_exit(Thread *thread) {
-    _exit(repeat_main(thread, &repetition, child_result->seconds, &child_result->count) ? ALL_CALLS_MADE : 1);
+    Class *class = NULL;
+    Method *method = repeat_find_method(thread, method_name, &class);
+    if (!method)
+        _exit(NO_SUCH_METHOD);
+    _exit(repeat_calls(thread, class, method, &repetition, child_result->seconds, &child_result->count)
+              ? ALL_CALLS_MADE
+              : 1);
 }
 
 static _Noreturn void run_child(const Bench *bench, const Contestant *contestant, WarmResult *result) {
     bench_redirect(bench);
     repetition = (Repetition){WARM_CALLS, bench->budget_seconds, bench->line->input_path};
+    method_name = bench->line->method;
     child_result = result;
     CommandLine line = *bench->line;
     if (*contestant->option)
@@ -45,9 +53,12 @@ static _Noreturn void run_child(const Bench *bench, const Contestant *contestant
                             .after_boot = bench->lambda ? NULL : repeat_and_exit});
 }
 
-static bool await_calls(pid_t child) {
+static bool await_calls(const Bench *bench, pid_t child) {
     int status = 0;
     CHECK(waitpid(child, &status, 0) == child);
+    if (WIFEXITED(status) && WEXITSTATUS(status) == NO_SUCH_METHOD)
+        fail("--method %s: there is no such static method that takes nothing or a String[]",
+             bench->line->method);
     return WIFEXITED(status) && WEXITSTATUS(status) == ALL_CALLS_MADE;
 }
 
@@ -72,7 +83,7 @@ void bench_measure_warm(Bench *bench) {
         pid_t child = child_start();
         if (child == 0)
             run_child(bench, &contestants[i], result);
-        if (!(bench->lambda ? await_function(bench, child, result) : await_calls(child)))
+        if (!(bench->lambda ? await_function(bench, child, result) : await_calls(bench, child)))
             result->problem = format_text("call %zu failed", result->count + 1);
     }
 }

@@ -141,7 +141,7 @@ public final class Bundler {
         if (jlink.run(writer, writer, "--add-modules", String.join(",", modules), "--no-header-files",
                       "--no-man-pages", "--strip-native-commands", "--output", folder.toString()) != 0)
             throw new Refusal("jlink failed on the JDK in " + System.getProperty("java.home") + ": " +
-                              report.toString().strip());
+                              report.toString().strip() + "; a JDK with jmods, or Temurin, can be bundled");
         for (String name : ONLY_FOR_HOTSPOT)
             Trees.delete(folder.resolve("lib").resolve(name));
     }

@@ -4,6 +4,8 @@
 
 #include "runtime/base/clock.h"
 
+#include "runtime/classes/loader.h"
+#include "runtime/classes/names.h"
 #include "runtime/interpreter/interpreter.h"
 #include "runtime/jdk/boot.h"
 #include "runtime/jdk/exceptions.h"
@@ -11,6 +13,8 @@
 #include "runtime/jdk/members.h"
 #include "runtime/jdk/strings.h"
 #include "runtime/native/native.h"
+
+#include <string.h>
 
 static JDK_METHOD(set_input, "java/lang/System", "setIn", "(Ljava/io/InputStream;)V");
 static JDK_METHOD(new_file_input, "java/io/FileInputStream", "<init>", "(Ljava/lang/String;)V");
@@ -35,9 +39,28 @@ static void replace_input(Thread *thread, const char *path) {
         call_java(thread, set_input, buffered);
 }
 
-bool repeat_main(Thread *thread, const Repetition *repetition, double *seconds, size_t *count) {
-    Class *main_class = boot_load_main_class(thread);
-    Method *main_method = boot_main_method(thread, main_class);
+static bool is_callable(const Method *method, const char *name) {
+    static const char arguments[] = "([Ljava/lang/String;)";
+    return strcmp(method->name->text, name) == 0 && method_is_static(method) &&
+           (method->argument_count == 0 ||
+            strncmp(method->descriptor->text, arguments, strlen(arguments)) == 0);
+}
+
+Method *repeat_find_method(Thread *thread, const char *name, Class **class) {
+    *class = boot_load_main_class(thread);
+    if (!name)
+        return boot_main_method(thread, *class);
+    const char *separator = strstr(name, "::");
+    AUTO_FREE char *class_name = name_replace(format_text("%.*s", (int)(separator - name), name), '.', '/');
+    *class = loader_load(thread, (*class)->loader, symbol_of(class_name));
+    for (unsigned i = 0; *class && i < (*class)->method_count; i++)
+        if (is_callable(&(*class)->methods[i], separator + strlen("::")))
+            return &(*class)->methods[i];
+    return NULL;
+}
+
+bool repeat_calls(Thread *thread, Class *class, Method *method, const Repetition *repetition, double *seconds,
+                  size_t *count) {
     is_repeating = true;
     double deadline = clock_seconds() + repetition->budget_seconds;
     do {
@@ -47,7 +70,7 @@ bool repeat_main(Thread *thread, const Repetition *repetition, double *seconds, 
         has_exited = false;
         double start = clock_seconds();
         if (!thread->exception)
-            boot_call_main(thread, main_class, main_method);
+            boot_call_main(thread, class, method);
         seconds[*count] = clock_seconds() - start;
         if (thread->exception && !has_exited) {
             java_thread_finish(thread);

@@ -5,6 +5,10 @@ make_jar app.jar Main <<'JAVA' || exit
 public class Main {
     static int calls;
 
+    static int count() {
+        return 100 / (9 - ++calls);
+    }
+
     public static void main(String[] arguments) throws Exception {
         if (!new String(System.in.readAllBytes()).equals("input\n"))
             throw new IllegalStateException("wrong input");
@@ -28,7 +32,14 @@ test_json_and_page() {
     expect_in page.html '<polyline'
 }
 
+test_another_method_than_main() {
+    aotc bench --runs 1 --budget 100 --stdin ../input.txt --method Main::count --image ../app.aot >table.txt
+    (($(grep -c 'call 9 failed' table.txt) == 4)) || fail "$(cat table.txt)"
+    expect_error Main::absent aotc bench --runs 1 --stdin ../input.txt --method Main::absent --image ../app.aot
+}
+
 test_bad_input() {
+    expect_error "CLASS::NAME" aotc bench --method count --image ../app.aot
     expect_error "--image" aotc bench -jar ../app.jar
     expect_error "--runs 0" aotc bench --runs 0 --image ../app.aot
     expect_error absent.txt aotc bench --stdin absent.txt --image ../app.aot

@@ -30,6 +30,10 @@ JAVA
     echo "Class-Path: $PWD/lib/other.jar absent.jar" >manifest
     "$JAVA_HOME/bin/jar" ufm app.jar manifest
     aotc build -o app.aot -Dgreeting=hello -jar app.jar
+    if [[ ! -d $JAVA_HOME/jmods ]] && "$JAVA_HOME/bin/jlink" --help | grep -q 'run-time image disabled'; then
+        expect_error "jlink failed" aotc bundle -o app.zip --image app.aot # as with conda-forge's JDK
+        return
+    fi
     aotc bundle -o app.zip --add-modules java.sql --image app.aot
     rm -r lib app.jar
 
