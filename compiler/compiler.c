@@ -23,7 +23,7 @@ void compiler_start(CompilerMode mode) {
     log_start();
     installed_start();
     unloading_start();
-    if (!hooks.before_exit)
+    if (!hooks.before_exit) // a training run has its own
         hooks.before_exit = before_exit;
     if (mode == COMPILER_IMAGE)
         return;

@@ -50,7 +50,9 @@ void sampler_start(void) {
     else if (!SamplerDelay || !installed_has_image_code() || !policy_optimizes())
         return;
     hooks.thread_sampled = thread_sampled;
-    sigaction(SIGVTALRM,
-              &(struct sigaction){.sa_sigaction = timer_expired, .sa_flags = SA_SIGINFO | SA_RESTART}, NULL);
+    sigaction(
+        SIGVTALRM,
+        &(struct sigaction){.sa_sigaction = timer_expired, .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK},
+        NULL);
     setitimer(ITIMER_VIRTUAL, &timer, NULL);
 }
