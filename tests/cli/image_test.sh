@@ -243,6 +243,17 @@ JAVA
     expect_served "second interface found reflected true" --image app.aot
 }
 
+test_assertions_can_be_switched_on_through_the_loader() {
+    make_jar app.jar App <<<'public class App {
+        static class Checked { static boolean isOn() { boolean on = false; assert on = true; return on; } }
+        public static void main(String[] a) {
+            App.class.getClassLoader().setDefaultAssertionStatus(a.length > 0);
+            System.out.println(Checked.isOn()); } }'
+    build -o app.aot -jar app.jar
+    expect_served false --image app.aot
+    expect_served true --image app.aot on
+}
+
 test_signed_jars_stay_out() {
     make_jar app.jar App <<<'public class App { public static void main(String[] a) {
         System.out.println(App.class.getSigners().length); } }'

@@ -3,6 +3,7 @@
 
 #include "runtime/jdk/members.h"
 #include "runtime/jdk/mirror.h"
+#include "runtime/jdk/snapshot/snapshot.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -30,7 +31,7 @@ static const Members natives[] = {
     {"java/lang/Double", "*", NATIVE_PURE},
     {"java/lang/Math", "*", NATIVE_PURE},
     {"java/lang/StrictMath", "*", NATIVE_PURE},
-    {CLASS, "@(is*|getSuperclass|getPrimitiveClass)", NATIVE_PURE},
+    {CLASS, "@(is*|getSuperclass|getPrimitiveClass|desiredAssertionStatus0)", NATIVE_PURE},
     {"java/lang/reflect/Array", "getLength", NATIVE_PURE},
     {"java/lang/reflect/Array", "newArray", NATIVE_ALLOCATES},
     {"jdk/internal/misc/CDS", "@(initializeFromArchive|getRandomSeedForDumping)", NATIVE_PURE},
@@ -92,7 +93,21 @@ NativeRule exemption_for_native(const Method *method) {
     return found ? found->rule : NATIVE_REFUSED;
 }
 
+// Test runners switch assertions on through the class loader, and then initialise the classes.
+static bool application_sets_assertions(void) {
+    static const char *const setters[] = {"setDefaultAssertionStatus", "setPackageAssertionStatus",
+                                          "setClassAssertionStatus", "clearAssertionStatus"};
+    static bool is_known, sets;
+    for (size_t i = 0; i < COUNT_OF(setters) && !is_known; i++)
+        sets |= snapshot_application_names(setters[i]);
+    is_known = true;
+    return sets;
+}
+
 bool exemption_trusts_method(const Method *method) {
+    // Under watch it still answers for the boot loader's classes.
+    if (strcmp(method->name->text, "desiredAssertionStatus") == 0 && application_sets_assertions())
+        return false;
     return FIND(trusted_methods, method);
 }
 

@@ -64,6 +64,18 @@ bool snapshot_replaces_class(const Class *class) {
     return false;
 }
 
+bool snapshot_application_names(const char *text) {
+    ClassList classes = snapshot_classes();
+    bool is_named = false;
+    for (size_t i = 0; i < classes.count && !is_named; i++) {
+        const Class *class = classes.items[i];
+        is_named = class->file && !(class->flags & CLASS_PRIVILEGED) &&
+                   memmem(class->file, class->file_length, text, strlen(text));
+    }
+    free(classes.items);
+    return is_named;
+}
+
 bool snapshot_is_proxy(const Class *class) {
     return class->super && strcmp(class->super->name->text, "java/lang/reflect/Proxy") == 0 &&
            strstr(class->name->text, "$Proxy");

@@ -84,6 +84,8 @@ ClassList snapshot_classes(void);       // of the three built-in loaders, in ord
 MethodList snapshot_used_methods(void); // theirs, in order of first use
 // Whether it is among those that resolve modules and spin classes, which an image spares most runs.
 bool snapshot_replaces_class(const Class *class);
+// Whether the text is in the class file of a loaded class that is not the JDK's own.
+bool snapshot_application_names(const char *text);
 bool snapshot_is_proxy(const Class *class);
 void snapshot_for_each_reflective_use(const Class *class, void (*visit)(uint32_t use, void *context),
                                       void *context);

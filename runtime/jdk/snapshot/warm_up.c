@@ -75,18 +75,6 @@ static bool note_opened_file(Thread *thread, Method *method) {
     return true;
 }
 
-static bool application_names(const char *text) {
-    ClassList classes = snapshot_classes();
-    bool is_named = false;
-    for (size_t i = 0; i < classes.count && !is_named; i++) {
-        const Class *class = classes.items[i];
-        is_named = class->file && !(class->flags & CLASS_PRIVILEGED) &&
-                   memmem(class->file, class->file_length, text, strlen(text));
-    }
-    free(classes.items);
-    return is_named;
-}
-
 static bool application_provides(Thread *thread, const char *service, const TextList *class_path) {
     AUTO_FREE char *name = format_text("META-INF/services/%s", service);
     for (size_t i = 0; i < class_path->count; i++) {
@@ -103,10 +91,10 @@ static bool application_provides(Thread *thread, const char *service, const Text
 
 static bool is_independent(Thread *thread, const WarmUp *entry, const TextList *class_path) {
     if (entry->option &&
-        (vm_options_property(entry->option) || (class_path && application_names(entry->option))))
+        (vm_options_property(entry->option) || (class_path && snapshot_application_names(entry->option))))
         return false;
     if (entry->property &&
-        (!class_path || vm_options_property(entry->property) || application_names(entry->property)))
+        (!class_path || vm_options_property(entry->property) || snapshot_application_names(entry->property)))
         return false;
     return !entry->service || (class_path && !application_provides(thread, entry->service, class_path));
 }
