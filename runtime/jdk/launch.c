@@ -7,6 +7,7 @@
 #include "runtime/jdk/members.h"
 #include "runtime/jdk/mirror.h"
 #include "runtime/jdk/strings.h"
+#include "runtime/modules/jar_check.h"
 #include "runtime/native/native.h"
 #include "runtime/options.h"
 
@@ -51,6 +52,8 @@ static Ref program_arguments(Thread *thread) {
 }
 
 Class *boot_load_main_class(Thread *thread) {
+    if (vm_options.launch_mode == LAUNCH_JAR)
+        jar_check(vm_options.launch_target);
     Ref target = platform_string(thread, vm_options.launch_target);
     Ref mirror =
         target ? call_java(thread, check_and_load_main, true, vm_options.launch_mode, target).ref : 0;

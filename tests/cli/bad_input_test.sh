@@ -52,11 +52,11 @@ test_argument_files() {
 }
 
 test_jars() {
-    expect_error absent.jar aotc run -jar absent.jar
+    expect_error "Unable to access jarfile absent.jar" aotc run -jar absent.jar
     echo "not a JAR" >text.jar
     expect_error text.jar aotc run -jar text.jar
     head -c 300 "$programs/first.jar" >short.jar
-    expect_error short.jar aotc run -jar short.jar
+    expect_error "Invalid or corrupt jarfile short.jar" aotc run -jar short.jar
     "$JAVA_HOME/bin/jar" cf plain.jar text.jar
     expect_error plain.jar aotc run -jar plain.jar
 }
