@@ -164,6 +164,9 @@ static void trim_area(Area *area, size_t bytes) {
 static void place_eden(Ref previous_top) {
     size_t eden = size_min(policy.eden_bytes, free_old_bytes() / 3);
     eden = align_up(size_max(eden, SMALLEST_EDEN_BYTES), PAGE_BYTES);
+    // Otherwise a program that goes on after OutOfMemoryError gets a new eden to fill each time.
+    if (!free_old_bytes())
+        eden = 0;
     bool moves_on = CollectEvery && words_to_bytes(previous_top - policy.eden_base) < eden / 2;
     heap.eden.start = heap.eden.top = moves_on ? (Ref)align_up(previous_top, CARD_WORDS) : policy.eden_base;
     heap.eden.end = policy.eden_base + bytes_to_words(eden);
@@ -171,7 +174,8 @@ static void place_eden(Ref previous_top) {
 
 static void release_spare_memory(void) {
     size_t eden = words_to_bytes(heap.eden.end - heap.eden.start);
-    trim_area(&heap.old, size_min(policy.old_threshold, heap_limit()));
+    // What survives in a full heap may be a little more than the limit.
+    trim_area(&heap.old, size_max(size_min(policy.old_threshold, heap_limit()), area_used_bytes(&heap.old)));
     trim_area(&heap.survivors, eden / SURVIVOR_SHARE);
     trim_area(&heap.spare_survivors, eden / SURVIVOR_SHARE);
     trim_area(&heap.eden, eden);
