@@ -149,9 +149,10 @@ void visit_thread_references(RefVisitor visit, void *context) {
     monitors_visit_references(visit, context);
 }
 
-// Gives back the memory from `bytes` into the area, which is not in use.
+// Gives back the memory from `bytes` into the area, or from its top: promotion can pass any planned size.
 static void trim_area(Area *area, size_t bytes) {
-    size_t start = align_up(words_to_bytes(area->start) + bytes, HUGE_PAGE_BYTES);
+    size_t start =
+        align_up(words_to_bytes(area->start) + size_max(bytes, area_used_bytes(area)), HUGE_PAGE_BYTES);
     size_t end = align_up(words_to_bytes(area->touched), HUGE_PAGE_BYTES);
     if (start < end) {
         pages_discard(region_base + start, end - start);
