@@ -175,8 +175,7 @@ static void place_eden(Ref previous_top) {
 
 static void release_spare_memory(void) {
     size_t eden = words_to_bytes(heap.eden.end - heap.eden.start);
-    // What survives in a full heap may be a little more than the limit.
-    trim_area(&heap.old, size_max(size_min(policy.old_threshold, heap_limit()), area_used_bytes(&heap.old)));
+    trim_area(&heap.old, size_min(policy.old_threshold, heap_limit()));
     trim_area(&heap.survivors, eden / SURVIVOR_SHARE);
     trim_area(&heap.spare_survivors, eden / SURVIVOR_SHARE);
     trim_area(&heap.eden, eden);
