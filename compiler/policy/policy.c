@@ -223,7 +223,7 @@ void policy_image_code_sampled(Thread *thread, CompiledCode *code) {
 // A trap costs microseconds and a compilation milliseconds, so code survives its first few.
 void policy_trapped(UNUSED Thread *thread, CompiledCode *code, Method *method, uint32_t bci,
                     uint32_t reason) {
-    if (reason == TRAP_STRESS || reason == TRAP_LEAVE_LOOP)
+    if (reason == TRAP_STRESS)
         return;
     SPAN(SPAN_DEOPTIMIZE, method->name->text);
     traps_record(method, bci, reason, 1);

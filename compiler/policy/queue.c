@@ -105,8 +105,9 @@ static void compile(Thread *thread, Job *job) {
             1 << compilation->tier;
 }
 
-static void run_tasks(Thread *thread, void *argument) {
-    const Job **running_job = argument;
+static void run_tasks(Thread *thread, UNUSED void *argument) {
+    static unsigned next_slot;
+    const Job **running_job = &running_jobs[__atomic_fetch_add(&next_slot, 1, __ATOMIC_RELAXED)];
     for (;;) {
         Task task = take_hottest(await_tasks(thread));
         Job job = {
@@ -138,10 +139,22 @@ static void run_tasks(Thread *thread, void *argument) {
 static void await_end(Thread *thread, const MethodRecord *record, bool is_loop) {
     thread_park(thread);
     pthread_mutex_lock(&lock);
-    while (record->is_queued[is_loop])
+    while (record->is_queued[is_loop] && thread_count)
         pthread_cond_wait(&task_ended, &lock);
     pthread_mutex_unlock(&lock);
     thread_unpark(thread);
+}
+
+// If the process is out of threads, the tasks stay in the queue and a later request tries again.
+static void start_thread(void) {
+    if (thread_start_internal("Compiler", run_tasks, NULL))
+        return;
+    pthread_mutex_lock(&lock);
+    thread_count--;
+    idle_count--;
+    pthread_cond_broadcast(&task_ended);
+    pthread_cond_signal(&task_added);
+    pthread_mutex_unlock(&lock);
 }
 
 void queue_request(Thread *thread, MethodRecord *record, Tier tier, int32_t osr_bci, bool waits) {
@@ -149,20 +162,18 @@ void queue_request(Thread *thread, MethodRecord *record, Tier tier, int32_t osr_
     if (queue_has(record, is_loop))
         return;
     Task task = {record, tier, osr_bci, log_microseconds(), events_of(record)};
-    const Job **new_thread = NULL;
     pthread_mutex_lock(&lock);
     if (!record->is_queued[is_loop]) {
         record->is_queued[is_loop] = true;
         VECTOR_PUSH(*(tier == TIER_OPTIMIZED ? &optimizing_tasks : &quick_tasks), task);
     }
     bool has_work = ready_list();
-    if (has_work && !idle_count && thread_count < CICompilerCount) {
-        new_thread = &running_jobs[thread_count++];
-        idle_count++;
-    }
+    bool needs_thread = has_work && !idle_count && thread_count < CICompilerCount;
+    thread_count += needs_thread;
+    idle_count += needs_thread;
     pthread_mutex_unlock(&lock);
-    if (new_thread)
-        thread_start_internal("Compiler", run_tasks, new_thread);
+    if (needs_thread)
+        start_thread();
     else if (has_work)
         pthread_cond_signal(&task_added);
     if (waits)
@@ -171,7 +182,7 @@ void queue_request(Thread *thread, MethodRecord *record, Tier tier, int32_t osr_
 
 void queue_visit_busy_loaders(void (*keep)(Loader *loader, void *context), void *context) {
     pthread_mutex_lock(&lock);
-    for (int64_t i = 0; i < thread_count; i++)
+    for (int64_t i = 0; i < CICompilerCount; i++)
         if (running_jobs[i])
             job_visit_loaders(running_jobs[i], keep, context);
     pthread_mutex_unlock(&lock);

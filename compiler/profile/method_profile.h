@@ -99,7 +99,6 @@ void type_cells_add(TypeCells *cells, const Class *class, uint32_t count);
     X(NULL_PROFILE, "null_profile")     /* a null that the profile never saw */ \
     X(LOOP_PREDICATE, "loop_predicate") /* a check that was hoisted out of the loop at this bci */ \
     X(INTRINSIC, "intrinsic")           /* a case that an intrinsic leaves to the method's own code */ \
-    X(LEAVE_LOOP, "leave_loop")         /* no failure: better code for this loop is ready */ \
     X(STRESS, "stress")                 /* no failure: -XX:+DeoptimizeALot */
 
 typedef enum __attribute__((packed)) TrapReason {

@@ -248,10 +248,13 @@ bool thread_launch(Thread *thread, const char *name, ThreadBody body, void *argu
     return !error;
 }
 
-void thread_start_internal(const char *name, void (*body)(Thread *thread, void *argument), void *argument) {
+bool thread_start_internal(const char *name, void (*body)(Thread *thread, void *argument), void *argument) {
     Thread *thread = thread_create(INTERNAL_STACK_SIZE);
-    if (!thread || !thread_launch(thread, name, body, argument))
-        fail("cannot start the thread \"%s\": out of memory or of processes", name);
+    if (thread && thread_launch(thread, name, body, argument))
+        return true;
+    if (thread)
+        thread_destroy(thread);
+    return false;
 }
 
 static struct {

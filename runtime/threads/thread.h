@@ -51,8 +51,8 @@ extern const void *const *thread_runtime_table;
 int thread_run_main(int (*body)(Thread *thread, void *argument), void *argument);
 
 // Starts a daemon thread of the VM's own, such as a compiler thread. It has no java.lang.Thread, cannot run
-// Java code, and enters `body` RUNNING. Never collects.
-void thread_start_internal(const char *name, void (*body)(Thread *thread, void *argument), void *argument);
+// Java code, and enters `body` RUNNING. Returns false if the system refuses. Never collects.
+bool thread_start_internal(const char *name, void (*body)(Thread *thread, void *argument), void *argument);
 
 // RUNNING to PARKED and back. Objects may have moved in between.
 void thread_park(Thread *thread);
