@@ -28,7 +28,7 @@ THRESHOLD(Tier3DelayOff, 2, "Tasks for each optimising thread at which tier 2 gi
 THRESHOLD(TrapsBeforeRetirement, 4, "Traps that a method's compiled code may take before it is replaced");
 THRESHOLD(ImageTrapsBeforeRetirement, 64, "The same for image code");
 THRESHOLD(PerMethodRecompilationCutoff, 400, "Retirements after which a method is no longer optimised");
-THRESHOLD(ImageCodeSamples, 2,
+THRESHOLD(ImageCodeSamples, 4,
           "Samples in a method's optimised image code after which it is profiled and compiled again");
 
 enum {
@@ -36,6 +36,7 @@ enum {
     LOOP_SEARCH_INTERVAL = 7, // interpreted turns between two looks for a header that has code
     TRIVIAL_SIZE = 16,        // bytes of bytecode
     LONG_LOOP_TURNS = 2000,   // for each call; below that, the next call will enter better code soon enough
+    LONG_RUN_SAMPLES = 100,
     MOST_PATIENCE = 16,
     // Training profiles early, so that little of a short run is lost, and optimises late.
     TRAINING_CALLS = 20,
@@ -208,8 +209,9 @@ void policy_image_code_sampled(Thread *thread, CompiledCode *code) {
             code_deoptimize_caller(thread);
         return;
     }
-    // Quick code has more to gain.
-    record->samples += code->tier == TIER_OPTIMIZED ? 1 : 2;
+    // Quick code has more to gain, and a run that has been long is likely to go on.
+    static uint64_t sample_count;
+    record->samples += 1 << ((code->tier != TIER_OPTIMIZED) + (++sample_count > LONG_RUN_SAMPLES));
     if (record->samples < ImageCodeSamples || is_trivial(code->method) || queue_has(record, false))
         return;
     record->samples = 0;
