@@ -26,7 +26,11 @@ public class Unloading {
 
     static void report(String name, Callable<Class<?>> maker) throws Exception {
         WeakReference<Class<?>> weak = new WeakReference<>(maker.call());
-        for (int i = 0; i < 3 && !weak.refersTo(null); i++) System.gc();
+        // A class stays while the compiler works on a method that names it.
+        for (int pause = 0; pause < 500 && !weak.refersTo(null); pause = pause * 3 + 2) {
+            Thread.sleep(pause);
+            System.gc();
+        }
         System.out.println(name + ": " + (weak.refersTo(null) ? "unloaded" : "kept"));
     }
 
