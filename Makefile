@@ -22,7 +22,8 @@ BUILD ?= build
 PREFIX ?= /usr/local
 CLANG_FORMAT ?= clang-format-14
 CLANG_TIDY ?= clang-tidy-14
-WERROR ?= -Werror
+# Only CI makes warnings errors, so that a newer compiler still builds aotc.
+WERROR ?=
 
 CFLAGS ?= -O2 -g
 REQUIRED_CPPFLAGS := -I. -isystem $(JDK)/include -isystem $(JDK)/include/linux -D_GNU_SOURCE -DAOTC_JDK='"$(JDK)"'
