@@ -488,6 +488,11 @@ Value interpreter_run(Thread *thread, const Frame *boundary) {
     }
 
     // Returns
+    CASE(SHORTCUT):
+        if (!sites->shortcut(locals, &result.i))
+            goto *labels[frame->method->code[0]];
+        result.j = (uint32_t)result.i;
+        goto leave;
     CASE(IRETURN_NARROW): {
         Value narrowed = {0};
         value_store(&narrowed, frame->method->return_type, (Value){.i = INT(1)});

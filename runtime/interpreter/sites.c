@@ -24,13 +24,14 @@ static uint32_t next_bci(const uint8_t *code, uint32_t bci) {
 }
 
 static void copy_code(const Method *method, MethodState *state) {
-    size_t site_count = 0;
+    Shortcut shortcut = shortcut_for(method);
+    size_t site_count = shortcut != NULL;
     for (uint32_t bci = 0; bci < method->code_length; bci = next_bci(method->code, bci))
         site_count += has_site(method->code[bci]);
 
     Site *sites = allocate_zeroed(site_count * sizeof(Site) + method->code_length);
     uint8_t *code = memcpy(sites + site_count, method->code, method->code_length);
-    uint16_t number = 0;
+    uint16_t number = shortcut != NULL;
     for (uint32_t bci = 0; bci < method->code_length; bci = next_bci(method->code, bci)) {
         if (has_site(code[bci])) {
             memcpy(code + bci + 1, &number, sizeof number);
@@ -38,6 +39,11 @@ static void copy_code(const Method *method, MethodState *state) {
         } else if (code[bci] == BYTECODE_IRETURN && method->return_type != TYPE_INT) {
             code[bci] = BYTECODE_IRETURN_NARROW;
         }
+    }
+    if (shortcut) {
+        CHECK(!has_site(code[0]));
+        sites[0].shortcut = shortcut;
+        code[0] = BYTECODE_SHORTCUT;
     }
     state->sites = sites;
     __atomic_store_n(&state->code, code, __ATOMIC_RELEASE);

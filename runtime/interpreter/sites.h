@@ -9,11 +9,13 @@
 #include "runtime/classes/bytecode.h"
 #include "runtime/interpreter/frame.h"
 #include "runtime/interpreter/method_state.h"
+#include "runtime/jdk/shortcuts.h"
 
 typedef struct Site {
     union {
         Method *method;
         Class *class;
+        Shortcut shortcut;
     };
     union {
         Root root; // a call's appendix, or the mirror that holds a static field
@@ -53,6 +55,7 @@ typedef struct Site {
     X(INSTANCEOF_LINKED) \
     X(LDC_STRING) \
     X(LDC_W_STRING) \
+    X(SHORTCUT) /* replaces the first instruction of a method that has one, in sites[0] */ \
     X(IRETURN_NARROW)
 
 typedef enum QuickBytecode {

@@ -10,6 +10,11 @@ typedef struct StringContent {
     bool is_wide;
 } StringContent;
 
+static inline bool string_content_equals(StringContent left, StringContent right) {
+    return left.size == right.size && left.is_wide == right.is_wide &&
+           __builtin_memcmp(left.bytes, right.bytes, left.size) == 0;
+}
+
 // Points into the heap, so it lasts until the next collection.
 StringContent string_content(Ref string);
 // Points into `text`, or into memory that it leaves in *storage for the caller to free.

@@ -62,9 +62,7 @@ static Ref find(StringContent content, uint32_t hash) {
         Ref string = entry.hash == hash ? entry_string(entry) : 0;
         if (!string)
             continue;
-        StringContent other = string_content(string);
-        if (other.size == content.size && other.is_wide == content.is_wide &&
-            memcmp(other.bytes, content.bytes, content.size) == 0)
+        if (string_content_equals(string_content(string), content))
             return string;
     }
     return 0;
