@@ -41,9 +41,13 @@ void file_view_close(const FileView *view) {
         munmap((void *)view->bytes, view->size);
 }
 
+// The page cache keeps a file in blocks as large as the writes that made it, and a fault may map a whole
+// block. So an image that is written in small steps takes less of each run's resident memory.
 bool file_write_all(int descriptor, const void *bytes, size_t size) {
+    enum { STEP = 64 * 1024 };
     for (size_t done = 0; done < size;) {
-        ssize_t written = write(descriptor, (const char *)bytes + done, size - done);
+        ssize_t written =
+            write(descriptor, (const char *)bytes + done, size - done < STEP ? size - done : STEP);
         if (written < 0 && errno != EINTR)
             return false;
         if (written > 0)
@@ -53,6 +57,10 @@ bool file_write_all(int descriptor, const void *bytes, size_t size) {
 }
 
 bool file_replace(const char *path, const void *bytes, size_t size, unsigned permissions) {
+    return file_replace_with_pieces(path, &(FileView){bytes, size}, 1, permissions);
+}
+
+bool file_replace_with_pieces(const char *path, const FileView *pieces, size_t count, unsigned permissions) {
     // A rename would replace a device such as /dev/null rather than write to it.
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
@@ -64,8 +72,10 @@ bool file_replace(const char *path, const void *bytes, size_t size, unsigned per
     int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions);
     if (descriptor < 0)
         return false;
-    bool is_done =
-        file_write_all(descriptor, bytes, size) && fdatasync(descriptor) == 0 && rename(temporary, path) == 0;
+    bool is_done = true;
+    for (size_t i = 0; i < count && is_done; i++)
+        is_done = file_write_all(descriptor, pieces[i].bytes, pieces[i].size);
+    is_done = is_done && fdatasync(descriptor) == 0 && rename(temporary, path) == 0;
     int cause = errno;
     close(descriptor);
     if (!is_done)

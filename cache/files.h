@@ -17,6 +17,9 @@ void file_view_close(const FileView *view);
 bool file_write_all(int descriptor, const void *bytes, size_t size);
 // Gives `path` this content in one step, or returns false with errno set and leaves it as it was.
 bool file_replace(const char *path, const void *bytes, size_t size, unsigned permissions);
+// The same for a content that is in several places.
+typedef VECTOR(FileView) FilePieces;
+bool file_replace_with_pieces(const char *path, const FileView *pieces, size_t count, unsigned permissions);
 
 // As it was when this was first called; the empty text if it has been deleted.
 const char *working_directory(void);

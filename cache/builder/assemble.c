@@ -167,23 +167,32 @@ static void compile(Builder *builder, bool (*may_fold)(const Field *field)) {
     free(methods.items);
 }
 
+static void compress_pieces(FilePieces *file) {
+    Writer whole = {0};
+    for (size_t i = 0; i < file->count; i++)
+        write_bytes(&whole, file->items[i].bytes, file->items[i].size);
+    Writer packed = image_pack(&whole);
+    free(whole.items);
+    file->items[0] = (FileView){packed.items, packed.count};
+    file->count = 1;
+}
+
 static void write_image(Builder *builder) {
     AUTO_FREE char *change = dependencies_check(&builder->header.conditions.dependencies, NULL);
     if (change)
         fail("%s during the build", change);
-    Writer file = image_encode(&builder->header, &builder->profile, &builder->omissions);
-    if (builder->request->compress) {
-        Writer packed = image_pack(&file);
-        free(file.items);
-        file = packed;
-    }
-    if (!file_replace(builder->output_path, file.items, file.count, 0666))
+    FilePieces file = image_encode(&builder->header, &builder->profile, &builder->omissions);
+    if (builder->request->compress)
+        compress_pieces(&file);
+    size_t size = 0;
+    for (size_t i = 0; i < file.count; i++)
+        size += file.items[i].size;
+    if (!file_replace_with_pieces(builder->output_path, file.items, file.count, 0666))
         fail("cannot write %s: %s", builder->request->output_path, strerror(errno));
     const uint64_t *statistics = builder->header.statistics;
     fprintf(stderr, "%saotc: wrote %s: %" PRIu64 " classes, %" PRIu64 " compiled methods, %.1f MB\n",
             isatty(STDERR_FILENO) ? "\033[K" : "", builder->request->output_path,
-            statistics[STATISTIC_CLASSES], statistics[STATISTIC_COMPILED_METHODS],
-            (double)file.count / MEGABYTE);
+            statistics[STATISTIC_CLASSES], statistics[STATISTIC_COMPILED_METHODS], (double)size / MEGABYTE);
     free(file.items);
 }
 

@@ -13,6 +13,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 // The kernel maps the neighbours of a faulting page in aligned groups of 64 KB, so parts start at such a
 // boundary. It is an odd one: a part that lined up with a huge page would be mapped 2 MB at a time, and a run
@@ -293,50 +294,55 @@ void image_map(const Image *image) {
     memcpy(__start_aotc_saved, image->header.globals, globals_size());
 }
 
-static void pad_to(Writer *writer, size_t size) {
-    static const uint8_t zeros[PAGE_BYTES];
-    while (writer->count < size)
-        write_bytes(writer, zeros, size - writer->count < sizeof zeros ? size - writer->count : sizeof zeros);
+static void add_piece(FilePieces *file, size_t *size, const void *bytes, size_t length) {
+    VECTOR_PUSH(*file, (FileView){bytes, length});
+    *size += length;
 }
 
-// The header's size is not known until the data's hash is, and the data is too large to copy twice.
-static void insert_header(Writer *file, size_t reserved, const ImageHeader *header) {
+static uint64_t hash_pieces(const FileView *pieces, size_t count) {
+    XXH3_state_t *state = XXH3_createState();
+    CHECK(state && XXH3_64bits_reset(state) == XXH_OK);
+    for (size_t i = 0; i < count; i++)
+        XXH3_64bits_update(state, pieces[i].bytes, pieces[i].size);
+    uint64_t hash = XXH3_64bits_digest(state);
+    XXH3_freeState(state);
+    return hash;
+}
+
+static FileView encode_header(const ImageHeader *header) {
     Writer head = {0};
     write_header(&head, header);
     Prefix prefix = empty_prefix;
     prefix.header_size = (uint32_t)head.count;
     prefix.header_hash = content_hash(head.items, head.count);
-    size_t start = data_start(sizeof prefix + head.count);
-    if (start != reserved) {
-        pad_to(file, start + header->data_size);
-        memmove(file->items + start, file->items + reserved, header->data_size);
-        memset(file->items, 0, start);
-    }
-    memcpy(file->items, &prefix, sizeof prefix);
-    memcpy(file->items + sizeof prefix, head.items, head.count);
+    size_t size = data_start(sizeof prefix + head.count);
+    uint8_t *bytes = memcpy(allocate_zeroed(size), &prefix, sizeof prefix);
+    memcpy(bytes + sizeof prefix, head.items, head.count);
     free(head.items);
+    return (FileView){bytes, size};
 }
 
-Writer image_encode(ImageHeader *header, const Profile *profile, const Writer *omissions) {
-    Writer file = {0};
-    size_t start = data_start(sizeof(Prefix));
-    pad_to(&file, start);
+FilePieces image_encode(ImageHeader *header, const Profile *profile, const Writer *omissions) {
+    static uint8_t zeros[PART_STRIDE];
+    FilePieces file = {0};
+    size_t size = 0;
+    add_piece(&file, &size, NULL, 0); // for the header, which holds the hash of the rest
     for (Space space = 0; space < SPACE_COUNT; space++) {
         if (!space_is_saved(space))
             continue;
-        header->spaces[space] = (Extent){file.count - start, space_used(space)};
-        write_bytes(&file, space_start(space), space_used(space));
-        pad_to(&file, start + align_up(file.count - start, PART_STRIDE));
+        header->spaces[space] = (Extent){size, space_used(space)};
+        add_piece(&file, &size, space_start(space), space_used(space));
+        add_piece(&file, &size, zeros, align_up(size, PART_STRIDE) - size);
     }
-    size_t profile_start = file.count;
+    Writer rest = {0};
     for (size_t i = 0; i < profile->count; i++)
-        recording_encode(&file, &profile->items[i]);
-    size_t omissions_start = file.count;
-    write_compressed(&file, omissions->items, omissions->count, 1);
-    header->profile = (Extent){profile_start - start, omissions_start - profile_start};
-    header->omissions = (Extent){omissions_start - start, file.count - omissions_start};
-    header->data_size = file.count - start;
-    header->data_hash = content_hash(file.items + start, header->data_size);
-    insert_header(&file, start, header);
+        recording_encode(&rest, &profile->items[i]);
+    header->profile = (Extent){size, rest.count};
+    write_compressed(&rest, omissions->items, omissions->count, 1);
+    header->omissions = (Extent){size + header->profile.size, rest.count - header->profile.size};
+    add_piece(&file, &size, rest.items, rest.count);
+    header->data_size = size;
+    header->data_hash = hash_pieces(file.items + 1, file.count - 1);
+    file.items[0] = encode_header(header);
     return file;
 }

@@ -96,5 +96,6 @@ void profile_read_file(const char *path, Profile *profile);
 
 // Over the reserved region. The image must be ours.
 void image_map(const Image *image);
-// The file for this process's region and globals. Fills in the rest of the header.
-Writer image_encode(ImageHeader *header, const Profile *profile, const Writer *omissions);
+// The file for this process's region and globals. Fills in the rest of the header. The pieces point into the
+// region, and last until the process ends.
+FilePieces image_encode(ImageHeader *header, const Profile *profile, const Writer *omissions);
