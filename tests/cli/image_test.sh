@@ -105,6 +105,68 @@ test_options_that_the_jdk_has_used_cost_only_speed() {
     expect_error line.separator aotc run --require-image "-Dline.separator=;" --image app.aot
 }
 
+test_another_jdk_is_noticed() {
+    export XDG_CACHE_HOME=/dev/null/cache # so that no base image is built for it
+    stored_jar app.jar App old
+    build -o elsewhere.aot -jar app.jar
+    mkdir jdk
+    ln -s "$JAVA_HOME"/* jdk/
+    rm jdk/lib && mkdir jdk/lib
+    ln -s "$JAVA_HOME"/lib/* jdk/lib/
+    cp --remove-destination "$JAVA_HOME/lib/modules" jdk/lib/modules
+    export JAVA_HOME=$PWD/jdk
+    expect_stale old "it was built for the JDK in" elsewhere.aot
+    build -o app.aot --profile elsewhere.aot
+    expect_served old --image app.aot
+    echo updated >>jdk/lib/modules
+    expect_stale old "lib/modules has changed" app.aot
+    rm jdk/lib/modules
+}
+
+# The loops are hot in training, so that the image holds vector code and the routines for strings and digests.
+test_an_older_processor_runs_the_image() {
+    make_jar app.jar App <<<'import java.util.*; public class App {
+        static int work(int[] a, String s) {
+            int sum = 0;
+            for (int i = 0; i < a.length; i++) a[i] = a[i] * 3 + i;
+            for (int x : a) sum += Integer.numberOfLeadingZeros(x) + (x >>> (sum & 7));
+            return sum + s.indexOf("needle") + Arrays.hashCode(a) + (int) Math.floor(sum / 3.0); }
+        public static void main(String[] arguments) throws Exception {
+            int[] a = new int[100];
+            String s = "hay".repeat(50) + "needle";
+            long total = 0;
+            for (int i = 0; i < 20000; i++) total += work(a, s);
+            byte[] digest = java.security.MessageDigest.getInstance("SHA-256").digest(s.getBytes());
+            System.out.println(total + " " + HexFormat.of().formatHex(digest)); } }'
+    build -o app.aot -jar app.jar
+    expect_output "$("$JAVA_HOME/bin/java" -jar app.jar)" qemu-x86_64 -cpu Nehalem "$AOTC" run -Xmx64m --require-image --image app.aot
+    [[ ! -s stderr.txt ]] || fail "not silent: $(cat stderr.txt)"
+}
+
+test_a_killed_build_keeps_the_previous_image() {
+    stored_jar app.jar App old
+    build -o app.aot -jar app.jar
+    cp app.aot before.aot
+    mkfifo steps
+    setsid "$AOTC" build -XX:+PrintImageSteps -o app.aot --profile before.aot 2>steps &
+    { grep -q compiling && kill -KILL -- -$!; } <steps
+    wait $! || (($? == 137))
+    # On a busy machine the build may finish first. Its image must then be whole.
+    cmp -s app.aot before.aot || aotc inspect app.aot >/dev/null
+    expect_served old --image app.aot
+}
+
+test_no_two_runs_share_a_seed() {
+    make_jar app.jar App <<<'import java.util.*; public class App { static final Random SAVED = new Random();
+        public static void main(String[] a) {
+            for (Object drawn : List.of(SAVED.nextLong(), Math.random(), UUID.randomUUID(), new SplittableRandom().nextLong(),
+                                        java.util.concurrent.ThreadLocalRandom.current().nextLong()))
+                System.out.println(drawn); } }'
+    build -o app.aot -jar app.jar
+    for _ in 1 2; do aotc run --require-image --image app.aot; done >drawn.txt
+    (($(sort -u drawn.txt | wc -l) == 10)) || fail "a value repeats: $(cat drawn.txt)"
+}
+
 test_damaged_files_and_failed_builds() {
     stored_jar app.jar App old
     build -o app.aot -jar app.jar
