@@ -308,8 +308,10 @@ JAVA
 test_assertions_can_be_switched_on_through_the_loader() {
     make_jar app.jar App <<<'public class App {
         static class Checked { static boolean isOn() { boolean on = false; assert on = true; return on; } }
-        public static void main(String[] a) {
-            App.class.getClassLoader().setDefaultAssertionStatus(a.length > 0);
+        public static void main(String[] a) throws Exception {
+            if (a.length > 0) // as a class that training never saw would: no saved class names the method
+                ClassLoader.class.getMethod("setDefault".concat("AssertionStatus"), boolean.class)
+                    .invoke(App.class.getClassLoader(), true);
             System.out.println(Checked.isOn()); } }'
     build -o app.aot -jar app.jar
     expect_served false --image app.aot

@@ -3,7 +3,6 @@
 
 #include "runtime/jdk/members.h"
 #include "runtime/jdk/mirror.h"
-#include "runtime/jdk/snapshot/snapshot.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -31,6 +30,8 @@ static const Members natives[] = {
     {"java/lang/Double", "*", NATIVE_PURE},
     {"java/lang/Math", "*", NATIVE_PURE},
     {"java/lang/StrictMath", "*", NATIVE_PURE},
+    // Only the boot loader's classes get as far as the last. A program can switch any other loader's
+    // assertions.
     {CLASS, "@(is*|getSuperclass|getPrimitiveClass|desiredAssertionStatus0)", NATIVE_PURE},
     {"java/lang/reflect/Array", "getLength", NATIVE_PURE},
     {"java/lang/reflect/Array", "newArray", NATIVE_ALLOCATES},
@@ -45,8 +46,8 @@ static const Members natives[] = {
 };
 
 static const Members trusted_methods[] = {
-    // They cache what follows from the class file. The image depends on the assertion options.
-    {CLASS, "@(getName|getSimpleName|getCanonicalName|getPackageName|desiredAssertionStatus)", 0},
+    // They cache what follows from the class file.
+    {CLASS, "@(getName|getSimpleName|getCanonicalName|getPackageName)", 0},
     // The numbers only spread entries over a hash table.
     {"java/lang/ThreadLocal", "nextHashCode", 0},
     // They fill the caches of java.lang.invoke, and initialise none of the classes that they are given.
@@ -93,21 +94,7 @@ NativeRule exemption_for_native(const Method *method) {
     return found ? found->rule : NATIVE_REFUSED;
 }
 
-// Test runners switch assertions on through the class loader, and then initialise the classes.
-static bool application_sets_assertions(void) {
-    static const char *const setters[] = {"setDefaultAssertionStatus", "setPackageAssertionStatus",
-                                          "setClassAssertionStatus", "clearAssertionStatus"};
-    static bool is_known, sets;
-    for (size_t i = 0; i < COUNT_OF(setters) && !is_known; i++)
-        sets |= snapshot_application_names(setters[i]);
-    is_known = true;
-    return sets;
-}
-
 bool exemption_trusts_method(const Method *method) {
-    // Under watch it still answers for the boot loader's classes.
-    if (strcmp(method->name->text, "desiredAssertionStatus") == 0 && application_sets_assertions())
-        return false;
     return FIND(trusted_methods, method);
 }
 
